@@ -1,0 +1,1 @@
+"""The front ends: chat platforms, the HTTP API, the command line and the demo."""

@@ -1,0 +1,1 @@
+"""The graph, and the model that it talks to."""

@@ -1,0 +1,55 @@
+"""The conversation as it is stored: plain JSON in the shape of OpenAI's chat messages."""
+
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from agent_core.text import Json, to_json
+
+
+class Exchange(TypedDict):
+    """One turn's messages. It starts with a user message and holds a result for each of its calls."""
+
+    event: int  # the inbox id that started it
+    messages: list[Json]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call that the model proposed."""
+
+    id: str  # never empty, and unique within the conversation
+    name: str  # always valid in a request, even if no such tool exists
+    args: Json
+    problem: str | None = None  # why it cannot run, worded for the model; `args` is then empty
+    echo: Json = field(default_factory=dict)  # keys that the provider wants back on this call
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str  # without reasoning; may be empty
+    calls: tuple[Call, ...] = ()
+    echo: Json = field(default_factory=dict)  # keys that the provider wants back on this message
+    notice: str | None = None  # for the person: the reply was cut off, or was a tool call written as text
+
+
+def user_message(text: str) -> Json:
+    return {"role": "user", "content": text}
+
+
+def assistant_message(reply: Reply) -> Json:
+    message = {**reply.echo, "role": "assistant", "content": reply.text or None}
+    if reply.calls:
+        message["tool_calls"] = [
+            {
+                **call.echo,
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": to_json(call.args)},
+            }
+            for call in reply.calls
+        ]
+    return message
+
+
+def tool_message(call_id: str, text: str) -> Json:
+    return {"role": "tool", "tool_call_id": call_id, "content": text}

@@ -1,0 +1,148 @@
+"""What goes out to a platform. The core chooses every word; a platform only decides how it looks.
+
+All strings here are literal text, with the one exception of the Markdown in `Answer` and `Progress`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A user, group or channel. One from another platform is shown as its plain `name`."""
+
+    id: str
+    name: str
+    kind: Literal["user", "group", "channel"] = "user"
+    notify: bool = False
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A time, shown in the reader's own zone."""
+
+    timestamp: float
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link that the product made itself. Text from users, models and tools never becomes one."""
+
+    label: str
+    url: str
+
+
+Span = str | Strong | Code | Mention | Moment | Link
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str  # at most 150 characters
+
+
+@dataclass(frozen=True)
+class Line:
+    """A paragraph of any length. A small one is a footnote."""
+
+    spans: tuple[Span, ...]
+    small: bool = False
+
+
+def line(*spans: Span, small: bool = False) -> Line:
+    return Line(spans, small)
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Somebody else's words, such as the agent's reason or a reviewer's reply."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Fixed-width text of any length, which must arrive whole."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str  # at most 75 characters
+    action: str  # at most 80 ASCII characters, unique within its notice
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+
+@dataclass(frozen=True)
+class Buttons:
+    buttons: tuple[Button, ...]
+
+
+Block = Heading | Line | Quote | Verbatim | Buttons
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A card, a listing or a short note. Blocks keep their order across as many messages as they need."""
+
+    summary: str  # one line, for notifications
+    blocks: tuple[Block, ...]
+
+
+def note(text: str) -> Notice:
+    return Notice(text, (line(text),))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The agent's reply."""
+
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A reply being written: the agent's words so far and, apart from them, what it is doing. Always one message."""
+
+    markdown: str
+    activity: str
+
+
+Content = Notice | Answer | Progress
+
+FieldKind = Literal["text", "multiline", "integer", "number", "choice", "boolean", "date", "json", "fixed"]
+MAX_FIELD_CHARS = 3000
+
+
+@dataclass(frozen=True)
+class Field:
+    """One input. Values travel as text: "true" or "false", an ISO date, one of `choices`, or "" when left empty."""
+
+    id: str  # at most 40 ASCII characters
+    label: str
+    kind: FieldKind = "text"  # a "fixed" field cannot be edited: show its label and hint, and submit nothing
+    value: str = ""  # at most MAX_FIELD_CHARS
+    required: bool = False
+    hint: str = ""
+    choices: tuple[str, ...] = ()  # at most 25, of at most 75 characters
+
+
+@dataclass(frozen=True)
+class Form:
+    """A dialog. A field that is missing from its submission keeps its value."""
+
+    title: str  # at most 24 characters, as is `submit`
+    action: str
+    submit: str
+    intro: str
+    fields: tuple[Field, ...]  # at most 90

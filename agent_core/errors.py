@@ -1,0 +1,39 @@
+"""The errors that cross from one part of the product to another."""
+
+from collections.abc import Mapping
+
+
+class CountersignError(Exception):
+    """Base of every error raised on purpose. Its message is written for the person who will read it."""
+
+
+class ConfigError(CountersignError):
+    """Something that only the operator can mend: a setting, a token, a database."""
+
+
+class RefusedError(CountersignError):
+    """A person may not do what they tried. Nothing has changed, and only they are told why."""
+
+
+class FormError(CountersignError):
+    """A submitted form has mistakes, keyed by field id."""
+
+    def __init__(self, problems: Mapping[str, str]) -> None:
+        super().__init__(" ".join(problems.values()))
+        self.problems = dict(problems)
+
+
+class TryLaterError(CountersignError):
+    """A platform is busy or out of reach. A write that ends this way may still have happened."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class UndeliverableError(CountersignError):
+    """A platform refused for good: a closed DM, an archived channel, a missing permission."""
+
+
+class MessageGoneError(UndeliverableError):
+    """The message to change has been deleted, or can no longer be changed."""

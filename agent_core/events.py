@@ -1,0 +1,55 @@
+"""What comes in from a platform.
+
+Ids carry their platform: `slack:U1` is a user, `slack:C1` a channel, `slack-group:S1` and `discord-role:7` are groups.
+"""
+
+from dataclasses import dataclass
+
+
+def platform_of(identifier: str) -> str:
+    return identifier.partition(":")[0].partition("-")[0]
+
+
+def native_id(identifier: str) -> str:
+    """The id as its platform writes it."""
+    return identifier.partition(":")[2]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Somewhere that a message can be posted."""
+
+    channel: str
+    thread: str | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where something was said, and so where it is answered."""
+
+    conversation: str  # the graph's thread id
+    place: Place
+    is_dm: bool
+    message_id: str = ""  # empty for a slash command
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    """Something a person said to the bot, as plain text without the mention."""
+
+    user: str
+    origin: Origin
+    text: str
+    attachments: tuple[str, ...] = ()  # file names; the files are not read
+    quoted: str | None = None  # the first message of its thread, or the one it replies to, as "name: text"
+
+
+@dataclass(frozen=True)
+class Click:
+    """A pressed button or a submitted form. `action` is handed back exactly as the button or form carried it."""
+
+    user: str
+    action: str
+    channel: str | None = None  # None on the App Home, and for a Slack form
+    is_private: bool = False  # in a DM with the bot or on the App Home

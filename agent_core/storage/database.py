@@ -1,0 +1,140 @@
+"""One interface to SQLite and PostgreSQL.
+
+A transaction is a plain function that runs on a database thread. It cannot await, so no network call can hold one
+open, and cancelling its caller never leaves it half done.
+"""
+
+import asyncio
+import fcntl
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError
+
+from agent_core.errors import ConfigError, CountersignError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+POSTGRES_CONNECTIONS = 6
+# A replica that freezes inside a transaction holds up the others for no longer than this.
+_BEGIN_ON_POSTGRES = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
+
+
+class DatabaseUnavailableError(CountersignError):
+    """The database cannot be reached just now. A write that ends this way may still have been committed."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = make_url(url)
+        self.is_postgres = self.url.get_backend_name() == "postgresql"
+        self._engine = self._postgres_engine() if self.is_postgres else self._sqlite_engine()
+        # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
+        self._threads = ThreadPoolExecutor(POSTGRES_CONNECTIONS if self.is_postgres else 1, "database")
+
+    async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` with each statement on its own: for reads, and for libraries that commit by themselves."""
+
+        def run() -> T:
+            with self._connect() as connection:
+                return work(connection, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` as one transaction."""
+
+        def atomically(connection: Connection) -> T:
+            driver = driver_of(connection)
+            driver.execute(_BEGIN_ON_POSTGRES if self.is_postgres else "BEGIN IMMEDIATE")
+            result = work(connection, *args, **kwargs)
+            driver.commit()  # on an error, returning the connection to the pool rolls back
+            return result
+
+        return await self.read(atomically)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Be the only process that serves this SQLite file. Commands such as `pause` still get in."""
+        with Path(f"{Path(str(self.url.database)).resolve()}.lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise ConfigError(
+                    f"Another Countersign process is already using {self.url.database}. "
+                    "Stop it, or move to PostgreSQL to run several."
+                ) from None
+            yield
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._threads.shutdown)
+        self._engine.dispose()
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        driver_errors = self._engine.dialect.loaded_dbapi
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (DBAPIError, driver_errors.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            if isinstance(cause, driver_errors.IntegrityError | driver_errors.ProgrammingError | driver_errors.DataError):
+                raise
+            reason = str(cause).strip().partition("\n")[0]
+            raise DatabaseUnavailableError(f"Cannot use the database {self.url.set(query={})}: {reason}") from error
+
+    def _sqlite_engine(self) -> Engine:
+        engine = create_engine(
+            self.url, isolation_level="AUTOCOMMIT", hide_parameters=True, connect_args={"timeout": 30}
+        )
+
+        @event.listens_for(engine, "connect")
+        def configure(connection: sqlite3.Connection, _: object) -> None:
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+
+        return engine
+
+    def _postgres_engine(self) -> Engine:
+        return create_engine(
+            self.url.set(drivername="postgresql+psycopg"),
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            pool_size=POSTGRES_CONNECTIONS,
+            pool_pre_ping=True,
+            pool_use_lifo=True,
+            # No prepared statements: PgBouncer in transaction mode loses them.
+            connect_args={"prepare_threshold": None, "connect_timeout": 5},
+        )
+
+
+@asynccontextmanager
+async def open_database(url: str) -> AsyncIterator[Database]:
+    """Connect, and bring the schema up to date."""
+    from agent_core.storage.schema import migrate
+
+    database = Database(url)
+    try:
+        try:
+            await migrate(database)
+        except DatabaseUnavailableError as error:
+            raise ConfigError(f"{error}. Check [database] url.") from None
+        yield database
+    finally:
+        await database.close()
+
+
+def driver_of(connection: Connection) -> Any:
+    """The sqlite3 or psycopg connection underneath."""
+    return connection.connection.driver_connection
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)

@@ -1,0 +1,165 @@
+"""The declared tables. Times are seconds since the epoch."""
+
+import json
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+from agent_core.text import to_json
+
+metadata = MetaData()
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+class JsonText(TypeDecorator[Any]):
+    """JSON kept as text. JSONB would reorder a call's arguments and refuse `\\u0000` in them."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:  # noqa: ARG002
+        return None if value is None else to_json(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:  # noqa: ARG002
+        return None if value is None else json.loads(value)
+
+
+def _where(condition: str) -> dict[str, Any]:
+    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("last_message_id", Text),
+    Column("last_event_at", Double, nullable=False),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("key", Text, unique=True),  # what makes a redelivery the same event
+    Column("conversation", Text, nullable=False),
+    Column("sender", Text),
+    Column("event", JsonText),  # dropped once handled, and kept if set aside
+    Column("state", Text, nullable=False),  # open, done or set_aside
+    Column("failures", Integer, nullable=False, default=0),
+    Column("stop", Boolean, nullable=False, default=False),
+    Column("not_before", Double, nullable=False, default=0),
+    Column("created_at", Double, nullable=False, index=True),
+    Index("ix_inbox_open", "conversation", "id", **_where("state = 'open'")),
+    sqlite_autoincrement=True,  # checkpoints hold inbox ids, so none may be used twice
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("destination", Text, nullable=False),  # a channel, or a user for their DM
+    Column("letter", JsonText, nullable=False),
+    Column("posted", JsonText),  # the messages sent so far; not null once a post may have gone out
+    Column("failures", Integer, nullable=False, default=0),
+    Column("not_before", Double, nullable=False, default=0),
+    Column("created_at", Double, nullable=False),
+    Index("ix_outbox_destination", "destination", "id"),
+    sqlite_autoincrement=True,
+)
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),  # inbox id, step and position of the call
+    Column("conversation", Text, nullable=False),
+    Column("requester", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("digest", Text, nullable=False, index=True),  # of the tool and its present arguments
+    Column("due_at", Double),  # the next reminder, escalation or expiry
+    Column("created_at", Double, nullable=False),
+    Column("body", JsonText, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
+    Index("ix_requests_requester", "requester", "created_at"),
+    Index("ix_requests_due", "due_at", **_where("due_at IS NOT NULL")),
+    Index(
+        "ix_requests_open", "state", "requester", **_where("state IN ('waiting', 'approved', 'running', 'unknown')")
+    ),
+)
+
+cards = Table(
+    "cards",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("request_id", Text, ForeignKey("requests.id"), nullable=False, index=True),
+    Column("role", Text, nullable=False),  # main, copy, status or closed
+    Column("destination", Text, nullable=False),
+    Column("thread", Text),
+    Column("shown", JsonText),  # what the platform has of it: channel, revision and messages
+    sqlite_autoincrement=True,
+)
+
+charges = Table(
+    "charges",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("request_id", Text, ForeignKey("requests.id"), nullable=False, index=True),
+    Column("rule", Text, nullable=False),
+    Column("requester", Text, nullable=False),
+    Column("currency", Text, nullable=False),
+    Column("amount", Text, nullable=False),  # an exact decimal
+    Column("sent_at", Double),  # null while the call has not gone out
+    Index("ix_charges_budget", "rule", "requester", "sent_at"),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("requester", Text, nullable=False, index=True),
+    Column("expires_at", Double, nullable=False),  # revoking moves it to the present
+    Column("body", JsonText, nullable=False),
+)
+
+cached_results = Table(
+    "cached_results",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("result", JsonText, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("seq", Serial, primary_key=True, autoincrement=False),
+    Column("record", Text, nullable=False),  # the exact JSON that was hashed
+    Column("previous", Text, nullable=False, unique=True),
+    Column("hash", Text, nullable=False),
+)
+
+# One row. Locking it puts every change to a request in one order, as SQLite's single writer does.
+head = Table(
+    "head",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("hash", Text, nullable=False),
+    Column("paused", Boolean, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""Tools: where they come from and how they are called."""

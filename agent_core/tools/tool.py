@@ -1,0 +1,55 @@
+"""What a tool is, whatever it is made of."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from agent_core.errors import CountersignError
+from agent_core.events import Origin
+from agent_core.text import Json
+
+BUILT_IN = "countersign"  # the server name of the product's own tools
+PYTHON = "python"  # and of those in `[agent] tools`
+
+
+@dataclass(frozen=True)
+class CallContext:
+    """On whose behalf a call is made. The model has no say in any of it."""
+
+    request_id: str  # the idempotency key
+    requester: str
+    signers: tuple[str, ...]
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    is_error: bool = False
+
+
+class NotSentError(CountersignError):
+    """The call certainly did not reach the tool."""
+
+
+class OutcomeUnknownError(CountersignError):
+    """The call may have run. After a time-out, `late` gives its result if one still comes, or raises."""
+
+    def __init__(self, message: str, late: Awaitable[Result] | None = None) -> None:
+        super().__init__(message)
+        self.late = late
+
+
+@dataclass(frozen=True)
+class Tool:
+    server: str
+    name: str
+    description: str
+    schema: Json
+    run: Callable[[Json, CallContext], Awaitable[Result]]
+    alias: str = ""  # what the model calls it; set by the registry
+    read_only: bool = False  # marked so by a server that is trusted to say it
+    idempotent: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.server}.{self.name}"
