@@ -1,0 +1,1 @@
+"""A strict Slack on loopback, for the demo and the tests. Start from `server.SlackSandbox`."""
