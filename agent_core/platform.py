@@ -81,6 +81,14 @@ class FrontDesk(Protocol):
     async def last_messages(self, platform: str) -> Mapping[str, str]:
         """The id of the newest message taken from each known channel, for catching up after downtime."""
 
+    async def claim(self, key: str) -> bool:
+        """True for exactly one caller of a key, where a platform sends the same event to every replica."""
+
+    async def stash(self, value: Json) -> str:
+        """Keep something for a day, such as a half-finished form, and return its 12-character key."""
+
+    async def unstash(self, key: str) -> Json | None: ...
+
 
 @dataclass(frozen=True)
 class Finding:

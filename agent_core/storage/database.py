@@ -85,7 +85,9 @@ class Database:
                 yield connection
         except (DBAPIError, driver_errors.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
-            if isinstance(cause, driver_errors.IntegrityError | driver_errors.ProgrammingError | driver_errors.DataError):
+            if isinstance(
+                cause, driver_errors.IntegrityError | driver_errors.ProgrammingError | driver_errors.DataError
+            ):
                 raise
             reason = str(cause).strip().partition("\n")[0]
             raise DatabaseUnavailableError(f"Cannot use the database {self.url.set(query={})}: {reason}") from error

@@ -97,9 +97,7 @@ requests = Table(
     Column("body", JsonText, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
     Index("ix_requests_requester", "requester", "created_at"),
     Index("ix_requests_due", "due_at", **_where("due_at IS NOT NULL")),
-    Index(
-        "ix_requests_open", "state", "requester", **_where("state IN ('waiting', 'approved', 'running', 'unknown')")
-    ),
+    Index("ix_requests_open", "state", "requester", **_where("state IN ('waiting', 'approved', 'running', 'unknown')")),
 )
 
 cards = Table(
@@ -136,12 +134,12 @@ grants = Table(
     Column("body", JsonText, nullable=False),
 )
 
-cached_results = Table(
-    "cached_results",
+# Values that lapse: cached results, half-finished forms, claims.
+scratch = Table(
+    "scratch",
     metadata,
     Column("key", Text, primary_key=True),
-    Column("result", JsonText, nullable=False),
-    Column("created_at", Double, nullable=False),
+    Column("value", JsonText),
     Column("expires_at", Double, nullable=False, index=True),
 )
 

@@ -1,0 +1,68 @@
+"""Bringing a database up to date: our migrations, then LangGraph's."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.postgres import PostgresStore
+from langgraph.store.sqlite import SqliteStore
+from sqlalchemy import Connection, func, select
+
+from agent_core.errors import ConfigError
+from agent_core.storage.database import Database, driver_of
+
+_MIGRATION_LOCK = 0x636F756E7465  # any number that no other program on this database uses
+
+
+async def migrate(database: Database) -> None:
+    await database.read(_migrate_postgres if database.is_postgres else _migrate_sqlite)
+
+
+def _migrate_sqlite(connection: Connection) -> None:
+    driver = driver_of(connection)
+    _upgrade(connection, "BEGIN IMMEDIATE")
+    SqliteSaver(driver).setup()
+    SqliteStore(driver).setup()
+
+
+def _migrate_postgres(connection: Connection) -> None:
+    driver = driver_of(connection)
+    with _only_migrator(connection):
+        _upgrade(connection, "BEGIN")
+        PostgresSaver(driver).setup()
+        PostgresStore(driver).setup()
+
+
+def _upgrade(connection: Connection, begin: str) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    driver_of(connection).execute(begin)
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise ConfigError(f"A newer Countersign has used this database ({error}). Upgrade this one.") from None
+    driver_of(connection).commit()
+
+
+@contextmanager
+def _only_migrator(connection: Connection) -> Iterator[None]:
+    """Hold a lock in a transaction on a second connection, which works through PgBouncer too.
+
+    LangGraph builds indexes concurrently, and such a build waits for every older snapshot. So waiting copies poll
+    instead of blocking, and the holder ends on a simple statement, which leaves no snapshot behind.
+    """
+    with connection.engine.connect() as holder:
+        driver = driver_of(holder)
+        driver.execute("BEGIN")
+        while not holder.scalar(select(func.pg_try_advisory_xact_lock(_MIGRATION_LOCK))):
+            driver.execute("ROLLBACK")
+            time.sleep(0.2)
+            driver.execute("BEGIN")
+        driver.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        yield
