@@ -166,7 +166,14 @@ class EmojiSpan(Span):
     name: Max255
 
 
-AnySpan = TextSpan | LinkSpan | UserSpan | GroupSpan | ChannelSpan | BroadcastSpan | EmojiSpan
+class DateSpan(Span):
+    type: Literal["date"]
+    timestamp: int
+    format: Max255
+    fallback: str = ""
+
+
+AnySpan = TextSpan | DateSpan | LinkSpan | UserSpan | GroupSpan | ChannelSpan | BroadcastSpan | EmojiSpan
 
 
 class Paragraph(Strict):

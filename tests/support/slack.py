@@ -1,0 +1,291 @@
+"""The `Chat` driver for Slack, over the sandbox."""
+
+import asyncio
+import contextlib
+import html
+import re
+from importlib.resources import files
+
+import yaml
+from markdown_it import MarkdownIt
+
+from bots.sandbox.slack.people import buttons
+from bots.sandbox.slack.server import SlackSandbox
+from bots.sandbox.slack.workspace import BOT_USER, Message
+from tests.support.chat import PATIENCE, Chat, OpenForm, Response, Seen, until
+
+USERS = {role: f"U0{role.upper()}" for role in ("asker", "colleague", "approver", "second", "outsider")}
+CHANNELS = {place: f"C0{place.upper()}" for place in ("general", "finance", "private", "closed")}
+FINANCE_GROUP = "S0FINANCE"
+# A note or a form may follow the ack, and nothing on the wire says that none will.
+QUIET = 0.5
+
+
+def product_manifest():
+    return yaml.safe_load(files("bots").joinpath("slack/manifest.yml").read_text(encoding="utf-8"))
+
+
+class SlackChat(Chat):
+    """`options` go to the sandbox. Its ack deadline is generous here, since test machines are busy."""
+
+    platform = "slack"
+
+    def __init__(self, manifest=None, **options):
+        super().__init__()
+        options = {"ack_deadline": 15, "retry_delays": (0, 5, 60), **options}
+        self.server = SlackSandbox(manifest or product_manifest(), **options)
+        self.workspace = self.server.workspace
+        self._reader = Reader(self.workspace)
+        self._seen = {}
+        for role, user in USERS.items():
+            self.workspace.add_user(user, role.capitalize(), is_restricted=role == "outsider")
+        for place, kind, members in [
+            ("general", "channel", [*USERS.values(), BOT_USER]),
+            ("finance", "group", [USERS["approver"], USERS["second"], BOT_USER]),
+            ("private", "group", [USERS["asker"], USERS["colleague"], BOT_USER]),
+            ("closed", "channel", USERS.values()),
+        ]:
+            self.workspace.add_channel(CHANNELS[place], place, members, kind=kind)
+        self.set_finance_group("approver", "second")
+
+    async def __aenter__(self):
+        await self.server.__aenter__()
+        return self
+
+    async def __aexit__(self, *error):
+        await self.server.__aexit__(*error)
+
+    def config(self):
+        server = self.server
+        return {"slack": {"bot_token": server.bot_token, "app_token": server.app_token, "api_url": server.api_url}}
+
+    def user(self, role):
+        return f"slack:{USERS[role]}"
+
+    def channel(self, where):
+        return f"slack:{self.place(where).id}"
+
+    def finance_group(self):
+        return f"slack-group:{FINANCE_GROUP}"
+
+    def set_finance_group(self, *roles):
+        self.workspace.usergroups[FINANCE_GROUP] = [USERS[role] for role in roles]
+
+    def place(self, where):
+        """The sandbox's own `Channel`."""
+        if where.startswith("dm:"):
+            return self.workspace.dm(USERS[where.removeprefix("dm:")])
+        return self.workspace.channels[CHANNELS[where]]
+
+    async def say(self, text, by="asker", where="general", thread=None, files=()):
+        place = self.place(where)
+        typed = text if place.kind == "im" else f"<@{BOT_USER}> {text}"
+        uploads = [{"id": self.workspace.new_id("F"), "name": name, "title": name} for name in files]
+        extra = {"subtype": "file_share", "files": uploads} if files else {}
+        sent = self.server.people.say(USERS[by], place.id, typed, thread_ts=thread, **extra)
+        assert await asyncio.wait_for(sent.acknowledged(), PATIENCE), f"the bot never acknowledged {text!r}"
+        return sent.message.ts
+
+    def messages(self, where="general"):
+        posted = self.place(where).messages.values()
+        return [self._see(message, where) for message in posted if message.user == BOT_USER and not message.only_for]
+
+    def notes(self, by="asker", where="general"):
+        """The ephemeral messages that one person has been shown."""
+        return [self._see(each, where) for each in self.place(where).messages.values() if each.only_for == USERS[by]]
+
+    async def click(self, seen, label, by="asker"):
+        button = next((each for each in buttons(seen.raw.get("blocks", [])) if each["text"]["text"] == label), None)
+        assert button, f"no {label} button among {seen.buttons} in:\n{seen.text}"
+        if seen.where == "home":
+            surface = self.server.views.homes[USERS[by]]
+        else:
+            place = self.place(seen.where)
+            only_for = USERS[by] if seen.raw["is_ephemeral"] else None
+            surface = Message(place.id, seen.id, BOT_USER, seen.raw["text"], seen.raw["blocks"], seen.thread, only_for)
+            surface = place.messages.get(seen.id, surface)
+        return await self._respond(by, self.server.people.click(USERS[by], surface, button))
+
+    async def submit(self, form, changes=None):
+        view = form.raw["view"]
+        inputs = {block["label"]["text"]: block for block in view.inputs.values()}
+        entries = {
+            inputs[label]["block_id"]: _entry(inputs[label]["element"], value)
+            for label, value in (changes or {}).items()
+        }
+        return await self._respond(form.by, self.server.people.submit(view, entries), view)
+
+    async def command(self, text, by="asker", where="general"):
+        earlier = len(self.notes(by, where))
+        assert await self.server.people.command(USERS[by], self.place(where).id, f"/countersign {text}".strip())
+        await until(lambda: self.notes(by, where)[earlier:], lambda: f"/countersign {text} got no answer")
+        answer = self.notes(by, where)[earlier:]
+        blocks = [block for part in answer for block in part.raw.get("blocks", [])]
+        text, labels = "\n".join(part.text for part in answer), [label for part in answer for label in part.buttons]
+        return Seen(answer[-1].id, where, text, labels, answer[-1].raw | {"blocks": blocks})
+
+    async def home(self, by="asker"):
+        """Open the App Home and return it once it is published afresh. Its buttons can be clicked."""
+        homes, user = self.server.views.homes, USERS[by]
+        earlier = homes[user].hash if user in homes else None
+        self.server.people.open_home(user)
+        await until(lambda: user in homes and homes[user].hash != earlier, lambda: "the App Home was not published")
+        view = homes[user]
+        return Seen(view.id, "home", self._reader.blocks(view.blocks), _labels(view.blocks), view.payload())
+
+    def delete(self, seen):
+        self.server.people.delete(self.place(seen.where).messages[seen.id])
+
+    def notified(self):
+        names = {user: role for role, user in USERS.items()} | {FINANCE_GROUP: "finance-group"}
+        names |= dict.fromkeys(["here", "channel"], "everyone")
+        return list(dict.fromkeys(names.get(target, target) for target in self.server.records.notified))
+
+    def previewed(self):
+        return sorted(self.server.records.fetched)
+
+    def violations(self):
+        return list(self.server.records.violations)
+
+    async def _respond(self, by, action, submitted=None):
+        user, modals, notes = USERS[by], self.server.views.modals, []
+        since = self.workspace.new_ts()
+
+        def watch(message):
+            if message.only_for == user:
+                notes.append(message)
+
+        def new_modal():
+            return modals[user] if user in modals and modals[user].hash > since else None
+
+        self.workspace.watchers.append(watch)
+        try:
+            assert await action, f"the bot did not acknowledge: {self.violations()}"
+            if submitted and submitted.errors:
+                labels = {key: block["label"]["text"] for key, block in submitted.inputs.items()}
+                errors = {labels[key]: problem for key, problem in submitted.errors.items()}
+                return Response(form=self._form(submitted, by), errors=errors)
+            if not submitted:  # A submission is answered in its ack.
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self.workspace.changed.until(lambda: notes or new_modal()), QUIET)
+        finally:
+            self.workspace.watchers.remove(watch)
+        texts = [self._reader.message(note) for note in notes]
+        if modal := new_modal():
+            if "submit" in modal.body:
+                return Response("\n".join(texts) or None, self._form(modal, by))
+            texts.append(self._reader.blocks(modal.blocks))
+        return Response("\n".join(texts) or None)
+
+    def _form(self, view, by):
+        values = {
+            block["label"]["text"]: _shown(block["element"], view.entered[key]) for key, block in view.inputs.items()
+        }
+        return OpenForm(view.body["title"]["text"], self._reader.blocks(view.blocks), values, by, {"view": view})
+
+    def _see(self, message, where):
+        version = (message.ts, message.extra.get("edited", {}).get("ts"))
+        if version not in self._seen:
+            raw = message.payload() | {"is_ephemeral": bool(message.only_for)}
+            text = self._reader.message(message)
+            self._seen[version] = Seen(message.ts, where, text, _labels(message.blocks), raw, message.thread_ts)
+        return self._seen[version]
+
+
+def _labels(blocks):
+    return [button["text"]["text"] for button in buttons(blocks)]
+
+
+def _shown(element, entry):
+    if element["type"] == "checkboxes":
+        return "true" if entry else "false"
+    for option in element.get("options", []):
+        if option["value"] == entry:
+            return entry if entry in ("true", "false") else option["text"]["text"]
+    return entry or ""
+
+
+def _entry(element, value):
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if element["type"] == "checkboxes":
+        return [element["options"][0]["value"]] if text == "true" else []
+    return next((option["value"] for option in element.get("options", []) if option["text"]["text"] == text), text)
+
+
+class Reader:
+    """Turns blocks into the words that a person reads."""
+
+    _MRKDWN = re.compile(
+        r"```\n?(?P<fence>.*?)\n?```|`(?P<code>[^`\n]+)`|<(?P<token>[^<>]+)>"
+        r"|(?<!\w)(?P<mark>[*_~])(?P<styled>\S(?:[^\n]*?\S)??)(?P=mark)(?!\w)|(?<![^\n])(?:>|&gt;) ",
+        re.DOTALL,
+    )
+
+    def __init__(self, workspace):
+        self._workspace = workspace
+        self._markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+    def message(self, message):
+        return self.blocks(message.blocks) if message.blocks else self._read({"type": "mrkdwn", "text": message.text})
+
+    def blocks(self, blocks):
+        return "\n".join(filter(None, map(self._read, blocks)))
+
+    def _read(self, node):
+        match node["type"]:
+            case "plain_text":
+                return _unescape(node["text"])
+            case "text":
+                return node["text"]
+            case "mrkdwn":
+                return _unescape(self._MRKDWN.sub(self._unmark, node["text"]))
+            case "markdown":
+                return html.unescape(re.sub(r"<[^>]+>", "", self._markdown.render(node["text"]))).strip()
+            case "section" | "header" | "input":
+                parts = [node.get("text"), *node.get("fields", []), node.get("label"), node.get("hint")]
+                return self.blocks(filter(None, parts))
+            case "context":
+                return " ".join(map(self._read, node["elements"]))
+            case "rich_text" | "rich_text_list":
+                return self.blocks(node["elements"])
+            case "rich_text_section" | "rich_text_quote" | "rich_text_preformatted":
+                return "".join(map(self._read, node["elements"]))
+            case _:
+                return self._span(node)
+
+    def _span(self, node):
+        match node["type"]:
+            case "link":
+                return node.get("text") or node["url"]
+            case "user" | "channel" | "usergroup":
+                return self._name(node[f"{node['type']}_id"])
+            case "broadcast":
+                return f"@{node['range']}"
+            case "date":
+                return "<time>"
+            case "emoji":
+                return f":{node['name']}:"
+        return ""
+
+    def _unmark(self, match):
+        if match["styled"]:
+            return self._MRKDWN.sub(self._unmark, match["styled"])
+        if not match["token"]:
+            return match["fence"] or match["code"] or ""
+        target, _, label = match["token"].partition("|")
+        if target.startswith("!date"):
+            return "&lt;time&gt;"
+        if target.startswith(("@", "#", "!")):
+            return self._name(target[1:].removeprefix("subteam^"))
+        return label or target
+
+    def _name(self, target):
+        if target in self._workspace.channels:
+            return f"#{self._workspace.channels[target].name}"
+        if target in self._workspace.users:
+            return f"@{self._workspace.users[target].name}"
+        return "@finance" if target == FINANCE_GROUP else f"@{target}"
+
+
+def _unescape(text):
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
