@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, Field, SecretStr, ValidationInfo, field_validator
+from pydantic import BaseModel, Field, PrivateAttr, SecretStr, ValidationInfo, field_validator
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -62,6 +64,16 @@ class Settings(Section):
     groups: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     rules: tuple[RuleSettings, ...] = ()
     default_rule: DefaultRuleSettings | None = None
+
+    _folder: Path = PrivateAttr()
+
+    def model_post_init(self, context: Any, /) -> None:
+        self._folder = Path((context or {}).get("folder", "")).absolute()
+
+    @property
+    def folder(self) -> Path:
+        """The config file's folder."""
+        return self._folder
 
     def secrets(self) -> list[str]:
         """Every value that must stay out of logs, cards and prompts."""
