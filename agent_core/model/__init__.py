@@ -1,0 +1,1 @@
+"""The language model: any OpenAI-compatible server behind one small interface."""
