@@ -107,7 +107,8 @@ class SocketMode:
         envelope: Json = {"type": kind, "envelope_id": envelope_id, "accepts_response_payload": not is_event}
         if is_event:
             envelope |= {"retry_attempt": attempt, "retry_reason": self.retry_reason if attempt else ""}
-        ack = self._acks[envelope_id] = asyncio.get_running_loop().create_future()
+        ack: asyncio.Future[Json | None] = asyncio.Future()
+        self._acks[envelope_id] = ack
         connection.awaited.add(ack)
         try:
             async with asyncio.timeout(self._ack_deadline):

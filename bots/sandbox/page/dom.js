@@ -1,0 +1,37 @@
+// Building elements. Strings only ever become text nodes.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `el("p.small", {title: "…"}, "text", child)`. Children that are null or false are left out. */
+export function el(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = Object.assign(document.createElement(tag), properties);
+  node.classList.add(...classes);
+  node.append(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+
+const drawn = new WeakMap();
+
+/** Show `items` in `parent`, keeping the elements of unchanged ones, and with them focus and selection. */
+export function drawList(parent, items, draw) {
+  const before = drawn.get(parent) ?? new Map();
+  const after = new Map();
+  for (const item of items) {
+    const key = JSON.stringify(item);
+    after.set(key, before.get(key) ?? draw(item));
+  }
+  for (const [key, node] of before) if (!after.has(key)) node.remove();
+  [...after.values()].forEach((node, index) => {
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+  drawn.set(parent, after);
+}
+
+export const clock = (date) => date.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+
+export function avatar(id, names, bot) {
+  if (id === bot) return el("img.avatar", { src: "/page/mark.svg", alt: "" });
+  const initials = names[id].split(" ").map((word) => word[0]);
+  return el(`span.avatar.tone-${Object.keys(names).indexOf(id)}`, { ariaHidden: "true" }, initials);
+}
