@@ -1,0 +1,19 @@
+"""How a Python tool learns whom it is working for."""
+
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from agent_core.errors import CountersignError
+
+if TYPE_CHECKING:
+    from agent_core.tools.tool import CallContext
+
+CALL: "ContextVar[CallContext]" = ContextVar("countersign_call")
+
+
+def current_call() -> "CallContext":
+    """The `request_id`, `requester` and `signers` of the call that the calling tool is serving."""
+    try:
+        return CALL.get()
+    except LookupError:
+        raise CountersignError("current_call() works only inside a tool that Countersign is running.") from None

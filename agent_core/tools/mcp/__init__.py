@@ -1,0 +1,1 @@
+"""MCP servers, on kept sessions that reconnect."""

@@ -1,0 +1,195 @@
+"""What became of each request on its way to a server.
+
+At-most-once rests on this file. The MCP client reports a refused connection and one that broke mid-call alike: the
+call hangs, and the whole session falls. So its HTTP client is replaced by one that watches every request.
+"""
+
+import asyncio
+import contextlib
+import json
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from functools import cache
+from typing import Any
+
+import anyio
+import httpx
+from mcp import McpError
+from mcp.types import JSONRPCError
+
+from agent_core.tools.tool import NotSentError, OutcomeUnknownError
+
+CLOSED = "The server closed the connection."
+LOST = "The connection was lost before the answer came."
+_BEFORE_SENDING = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_TURNED_AWAY = {401, 403, 413}
+_ERROR_BYTES = 65_536
+
+
+class SessionGoneError(NotSentError):
+    """The request never arrived, and a new session may do better."""
+
+
+class Delivery:
+    """One request. `failure` is set once it is clear that no answer will come."""
+
+    def __init__(self, *, may_have_arrived: bool) -> None:
+        self.may_have_arrived = may_have_arrived
+        self.failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+
+    def fail(self, error: Exception) -> None:
+        if not self.failure.done():
+            self.failure.set_result(error)
+
+    def lose(self, reason: str) -> None:
+        self.fail(OutcomeUnknownError(LOST) if self.may_have_arrived else SessionGoneError(reason))
+
+    def lose_unless_answered(self, turns: int = 20) -> None:
+        """An answer that has been read still needs a few turns of the loop to reach its caller."""
+        if turns and not self.failure.done():
+            asyncio.get_running_loop().call_later(0.005, self.lose_unless_answered, turns - 1)
+        else:
+            self.lose(LOST)
+
+
+class WatchingClient(httpx.AsyncClient):
+    """Tells each request's `Delivery` what went wrong, and keeps that from the MCP client and its other calls."""
+
+    def __init__(self, deliveries: Mapping[int, Delivery], headers: dict[str, str] | None, connect: float) -> None:
+        # Writing to a kept connection just as the server closes it would be an unknown outcome, so ours expire first.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=20, keepalive_expiry=1.5)
+        super().__init__(headers=headers, timeout=httpx.Timeout(None, connect=connect), limits=limits, verify=_trust())
+        self._deliveries = deliveries
+
+    async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        if request.method == "GET":
+            return await super().send(request, **options)
+        if request.method == "DELETE":  # saying goodbye is a courtesy, and must not hold up an exit
+            with anyio.move_on_after(1), contextlib.suppress(httpx.HTTPError):
+                await super().send(request)
+            return httpx.Response(204, request=request)
+        message = json.loads(request.content)
+        is_request = "method" in message and "id" in message
+        delivery = self._deliveries.get(message["id"]) if is_request else Delivery(may_have_arrived=False)
+        # A request that has been given up on may have been reported as not sent, so it must not go out after all.
+        if delivery and not delivery.failure.done() and (response := await self._post(request, delivery, options)):
+            return response
+        return httpx.Response(202, request=request)
+
+    async def _post(self, request: httpx.Request, delivery: Delivery, options: dict[str, Any]) -> httpx.Response | None:
+        delivery.may_have_arrived = True
+        try:
+            response = await super().send(request, **options)
+            if not response.is_success and not _is_followed(response):
+                delivery.fail(await self._refusal(response))
+                return None
+        except _BEFORE_SENDING as error:
+            delivery.fail(SessionGoneError(unreachable(error)))
+            return None
+        except (httpx.HTTPError, OSError):
+            delivery.lose(LOST)
+            return None
+        if response.status_code != 202 and (task := asyncio.current_task()):
+            # The MCP client reads each answer, and resumes a broken stream, in a task that ends when it gives up.
+            task.add_done_callback(lambda _: delivery.lose_unless_answered())
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        response.stream = _ReadToEnd(response.stream)
+        return response
+
+    async def _refusal(self, response: httpx.Response) -> Exception:
+        body = await _start_of(response)
+        if response.status_code in _TURNED_AWAY:
+            return NotSentError(refused(response))
+        if await self._is_stale(response):
+            return SessionGoneError(refused(response))
+        if (
+            response.is_client_error
+        ):  # after a 5xx, even one from a gateway that speaks JSON-RPC, the tool may be running
+            with contextlib.suppress(ValueError):
+                return McpError(JSONRPCError.model_validate_json(body).error)
+        return OutcomeUnknownError(refused(response))
+
+    async def _is_stale(self, response: httpx.Response) -> bool:
+        request = response.request
+        if response.status_code == 404 and "mcp-session-id" in request.headers:
+            return True
+        if response.status_code not in {400, 404}:
+            return False
+        # Many servers answer 400 for a session that they do not know. But a gateway may also pass on a tool's own 400,
+        # so the session counts as stale only if a ping fares the same.
+        headers = {name: value for name, value in request.headers.items() if name != "content-length"}
+        ping = self.build_request(
+            "POST", request.url, headers=headers, json={"jsonrpc": "2.0", "id": -1, "method": "ping"}
+        )
+        with contextlib.suppress(httpx.HTTPError):
+            answer = await super().send(ping, stream=True)
+            await answer.aclose()
+            return answer.status_code == response.status_code
+        return False
+
+
+class _ReadToEnd(httpx.AsyncByteStream):
+    """The MCP client hangs up just before a stream's last bytes, which would cost every call a new connection."""
+
+    def __init__(self, stream: httpx.AsyncByteStream) -> None:
+        self._stream = stream
+        self._chunks = aiter(stream)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._chunks:
+            yield chunk
+
+    async def aclose(self) -> None:
+        try:
+            with anyio.move_on_after(0.5), contextlib.suppress(httpx.HTTPError):
+                async for _ in self._chunks:
+                    pass
+        finally:
+            await self._stream.aclose()
+
+
+def unreachable(error: httpx.RequestError) -> str:
+    url = error.request.url  # its path and query often hold a key, and are never shown
+    cause = str(error) or type(error).__name__
+    return f"Cannot connect to {url.scheme}://{url.netloc.decode()} ({cause}). Start the server, or check its `url`."
+
+
+def refused(response: httpx.Response) -> str:
+    status, challenge = response.status_code, response.headers.get("www-authenticate", "")
+    has_token = "authorization" in response.request.headers
+    if status == 401 and ("resource_metadata" in challenge or ("bearer" in challenge.lower() and not has_token)):
+        advice = (
+            f"It {'refused the token in `headers`, and ' if has_token else ''}demands OAuth, which Countersign does not "
+            'speak. Reach it through a stdio bridge that does: command = "npx", args = ["-y", "mcp-remote", "<its URL>"]. '
+            "If it also takes a fixed token, put that in `headers`."
+        )
+    elif status in {401, 403}:
+        advice = "Check the credentials in its `headers` or `url`."
+    elif status in {400, 404, 405, 406} or response.is_redirect:
+        advice = "Check its `url` and `transport`."
+    else:
+        advice = ""
+    return f"The server answered HTTP {status}. {advice}".strip()
+
+
+def _is_followed(response: httpx.Response) -> bool:
+    """Whether this is a redirect within the server, such as from /mcp to /mcp/, which the MCP client follows."""
+    target = response.next_request
+    return bool(target and target.method == "POST" and target.url.host == response.request.url.host)
+
+
+async def _start_of(response: httpx.Response) -> bytes:
+    body = b""
+    with anyio.move_on_after(1), contextlib.suppress(httpx.HTTPError):
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > _ERROR_BYTES:
+                break
+    await response.aclose()
+    return body
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """Loading the certificates is the dearest part of a connection attempt."""
+    return httpx.create_ssl_context()

@@ -1,0 +1,229 @@
+"""One configured MCP server: its tools, and a session that is opened again whenever it is lost."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
+
+from mcp import McpError, types
+
+from agent_core.settings.mcp import McpServerSettings
+from agent_core.text import Json, Redactor, shorten, storable, to_json
+from agent_core.tools.mcp.content import as_result
+from agent_core.tools.mcp.delivery import CLOSED, LOST, SessionGoneError
+from agent_core.tools.mcp.session import Session
+from agent_core.tools.schemas import flaw
+from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
+from agent_core.tools.waiting import Background
+
+logger = logging.getLogger(__name__)
+
+MOST_PAGES = 200
+_SILENT = "The server does not answer. Check that it is running, and that its `transport` is right."
+_STOPPING = "The bot is stopping."
+
+
+class McpServer:
+    """Its tools stay listed while it is down, so that a call is told why and waiting requests keep their meaning."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: McpServerSettings,
+        background: Background,
+        redact: Redactor,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.name = name
+        self.tools: Sequence[Tool] = ()
+        self.warnings: Sequence[str] = ()
+        self.outage: str | None = None
+        self._settings = settings
+        self._background = background
+        self._timing = background.timing
+        self._redact = redact
+        self._on_change = on_change
+        self._listed: list[Any] | None = None
+        self._session: Session | None = None
+        self._unclosed: set[Session] = set()
+        self._connecting: asyncio.Task[None] | None = None
+        self._keeping: asyncio.Task[None] | None = None
+        self._needs_check = asyncio.Event()
+        self._is_closed = False
+
+    async def open(self) -> None:
+        await self.try_connecting()
+        self._keeping = self._background.start(self._keep())
+
+    async def close(self) -> None:
+        self._is_closed = True
+        for task in filter(None, (self._keeping, self._connecting)):
+            task.cancel()
+        for session in self._unclosed:
+            session.abort(_STOPPING)
+        await asyncio.gather(*(session.holder for session in self._unclosed), return_exceptions=True)
+
+    async def try_connecting(self) -> Session | None:
+        """The open session, after one attempt at a new one if need be. Callers share the attempt."""
+        if not self._live() and not self._is_closed:
+            if not self._connecting or self._connecting.done():
+                self._connecting = self._background.start(self._connect())
+            await asyncio.wait([self._connecting], timeout=self._timing.connect)
+            if not self._live() and not self._connecting.done():
+                self._note_outage(self.outage or _SILENT)
+        return self._live()
+
+    def _live(self) -> Session | None:
+        return self._session if self._session and not self._session.ended else None
+
+    async def _call(self, name: str, args: Json, context: CallContext) -> Result:
+        try:
+            to_json(args).encode()
+        except ValueError:
+            raise NotSentError("The arguments hold a value that JSON cannot carry.") from None
+        meta = {"idempotencyKey": context.request_id, "requester": context.requester, "signers": list(context.signers)}
+        params = types.CallToolRequestParams.model_validate({"name": name, "arguments": args, "_meta": meta})
+        reason = None
+        for _ in range(2):  # the second round is only for a call that certainly did not arrive
+            if not (session := await self.try_connecting()):
+                reason = self.outage
+                break
+            try:
+                return await self._background.result(self._send(session, params), name, self._settings.timeout)
+            except SessionGoneError as error:
+                reason = str(error)
+        raise NotSentError(f"The {self.name} server is unavailable. {reason or _STOPPING}")
+
+    async def _send(self, session: Session, params: types.CallToolRequestParams) -> Result:
+        try:
+            return as_result(await session.request(types.CallToolRequest(params=params)))
+        except McpError as error:
+            return Result(f"{error.error.message} (error {error.error.code})", is_error=True)
+        except OutcomeUnknownError:
+            self._needs_check.set()
+            raise
+
+    async def _keep(self) -> None:
+        pause = self._timing.first_retry
+        while True:
+            if session := self._live():
+                await self._watch(session)
+                pause = self._timing.first_retry
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, self._timing.longest_retry)
+            await self.try_connecting()
+
+    async def _watch(self, session: Session) -> None:
+        """List the tools again when told to, and now and then anyway: it also shows that the server is there."""
+        while not session.ended:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._needs_check.wait(), self._timing.relist)
+            self._needs_check.clear()
+            try:
+                async with asyncio.timeout(self._timing.handshake):
+                    await self._list_tools(session)
+            except TimeoutError:
+                if not session.is_busy:  # many servers do one thing at a time
+                    session.retire(_SILENT)
+            except (NotSentError, OutcomeUnknownError, McpError) as error:
+                session.retire(self._explain(error))
+        if not self._live():
+            self._note_outage(session.ended)
+
+    async def _connect(self) -> None:
+        session = Session(self._settings, self._background, self._needs_check.set)
+        self._unclosed.add(session)
+        session.holder.add_done_callback(lambda _: self._unclosed.discard(session))
+        try:
+            async with asyncio.timeout(self._timing.handshake):
+                await session.initialize()
+                await self._list_tools(session)
+        except (NotSentError, OutcomeUnknownError, McpError, TimeoutError) as error:
+            self._note_outage(self._explain(error))
+            session.abort(self._explain(error))
+        else:
+            self._session = session
+            self._note_outage(None)
+
+    async def _list_tools(self, session: Session) -> None:
+        listed: list[Any] = []
+        params = None
+        for _ in range(MOST_PAGES):
+            page = await session.request(types.ListToolsRequest(params=params))
+            if not isinstance(page.get("tools"), list):
+                raise NotSentError("The server's answer to tools/list is not a list of tools.")
+            listed += page["tools"]
+            if not page.get("nextCursor"):
+                break
+            params = types.PaginatedRequestParams(cursor=str(page["nextCursor"]))
+        else:
+            raise NotSentError(f"The server's list of tools goes on for more than {MOST_PAGES} pages.")
+        if listed != self._listed:
+            self._listed = listed
+            self._adopt(listed)
+            self._on_change()
+
+    def _adopt(self, listed: list[Any]) -> None:
+        entries = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+        tools: dict[str, Tool] = {}
+        warnings = [f"[mcp.{self.name}] lists a tool without a name."] if len(entries) < len(listed) else []
+        for entry in sorted(entries, key=lambda entry: entry["name"]):
+            name = entry["name"]
+            if not _matches(name, self._settings.tools):
+                continue
+            if reason := "it is listed twice" if name in tools else _unusable(entry):
+                warnings.append(f"The tool {self.name}.{shorten(name, 100)} is left out: {reason}.")
+            else:
+                tools[name] = self._tool(entry)
+        for key, globs in (("tools", self._settings.tools), ("idempotent", self._settings.idempotent)):
+            warnings += [
+                f'[mcp.{self.name}] {key}: "{glob}" matches none of the server\'s tools.'
+                for glob in globs
+                if not any(fnmatchcase(entry["name"], glob) for entry in entries)
+            ]
+        self.tools, self.warnings = tuple(tools.values()), warnings
+
+    def _tool(self, entry: Json) -> Tool:
+        name, hints = entry["name"], entry.get("annotations")
+        return Tool(
+            server=self.name,
+            name=name,
+            description=self._redact(str(entry.get("description") or "")),
+            schema=entry["inputSchema"],
+            run=partial(self._call, name),
+            read_only=self._settings.trust_read_only and isinstance(hints, dict) and hints.get("readOnlyHint") is True,
+            idempotent=_matches(name, self._settings.idempotent),
+        )
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, TimeoutError):
+            return _SILENT
+        if isinstance(error, McpError):
+            return f"The server answered with an error: {error}"
+        if self._settings.command and str(error) in {CLOSED, LOST}:
+            return f"`{self._settings.command}` exited. Run it by hand with the same `args` and `env` to see why."
+        if str(error) == LOST:
+            return "The server gave no MCP answer. Check that it is running, and its `url` and `transport`."
+        return str(error)
+
+    def _note_outage(self, reason: str | None) -> None:
+        outage = shorten(storable(self._redact(reason)), 600) if reason else None
+        if outage and outage != self.outage:
+            logger.warning("The MCP server %s is down. %s", self.name, outage)
+        elif self.outage and not outage:
+            logger.info("The MCP server %s is back.", self.name)
+        self.outage = outage
+
+
+def _matches(name: str, globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def _unusable(entry: Json) -> str | None:
+    match entry:
+        case {"execution": {"taskSupport": "required"}}:
+            return "it runs only as an MCP task, which Countersign does not support"
+    return flaw(entry.get("inputSchema"))

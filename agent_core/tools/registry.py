@@ -1,0 +1,151 @@
+"""Every tool the agent has, and the one way to call them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+
+from agent_core.errors import ConfigError, CountersignError
+from agent_core.settings import Settings
+from agent_core.text import Json, Redactor, storable
+from agent_core.tools.calculator import calculator
+from agent_core.tools.functions import load_functions
+from agent_core.tools.mcp.server import McpServer
+from agent_core.tools.specs import Aliases, spec, with_aliases
+from agent_core.tools.tool import BUILT_IN, PYTHON, CallContext, NotSentError, OutcomeUnknownError, Result, Tool
+from agent_core.tools.waiting import Background, Timing
+from agent_core.tools.web_search import open_web_search
+
+logger = logging.getLogger(__name__)
+
+MOST_TOOLS = 128  # in one request to OpenAI, and to several providers that follow it
+
+
+class Registry:
+    """The tools of the moment. Servers come and go behind it, and an alias once given never changes."""
+
+    def __init__(self, settings: Settings, local: Sequence[Tool], background: Background) -> None:
+        self._local = local
+        self._background = background
+        self._redact = Redactor(settings.secrets())
+        self._result_chars = settings.limits.result_chars
+        self._servers = {
+            name: McpServer(name, server, background, self._redact, self._server_changed)
+            for name, server in sorted(settings.mcp.items())
+        }
+        self._aliases: Aliases = {}
+        self._tools: Sequence[Tool] = ()
+        self._specs: Sequence[Json] = []
+        self._by_alias: dict[str, Tool] = {}
+        self._is_open = False
+
+    @property
+    def tools(self) -> Sequence[Tool]:
+        return self._tools
+
+    @property
+    def specs(self) -> Sequence[Json]:
+        """The tools as a model is sent them: the same object until they change."""
+        return self._specs
+
+    @property
+    def outages(self) -> Mapping[str, str]:
+        """For each server that is down, why, and what to do."""
+        return {name: server.outage for name, server in self._servers.items() if server.outage}
+
+    @property
+    def warnings(self) -> Sequence[str]:
+        found = [self._clean(warning) for server in self._servers.values() for warning in server.warnings]
+        if len(self._tools) > MOST_TOOLS:
+            found.append(
+                f"The model is offered {len(self._tools)} tools, and many providers refuse more than {MOST_TOOLS}. "
+                'Narrow the list with `tools = ["..."]` under each [mcp.NAME].'
+            )
+        return found
+
+    def by_alias(self, alias: str) -> Tool | None:
+        return self._by_alias.get(alias)
+
+    def get(self, server: str, name: str) -> Tool | None:
+        return self._by_alias.get(self._aliases.get((server, name), ""))
+
+    def find(self, reference: str) -> Tool | None:
+        """The one tool that a name or `server.name` means."""
+        found = [tool for tool in self._tools if reference in (tool.name, tool.key)]
+        return found[0] if len(found) == 1 else None
+
+    async def fetch(self, server: str, name: str) -> Tool | None:
+        """Like `get`, after one try at a server that is down."""
+        if server in self._servers:
+            await self._servers[server].try_connecting()
+        return self.get(server, name)
+
+    async def call(self, tool: Tool, args: Json, context: CallContext) -> Result:
+        """Run a tool once. Raises only `NotSentError` or `OutcomeUnknownError`; all text is safe to store and show."""
+
+        async def run() -> Result:
+            return await tool.run(args, context)
+
+        return await self._cleaned(tool, run())
+
+    async def open(self) -> None:
+        await asyncio.gather(*(server.open() for server in self._servers.values()))
+        # Named only now, so that aliases do not depend on which server answered first.
+        self._is_open = True
+        self._server_changed()
+
+    async def close(self) -> None:
+        await asyncio.gather(*(server.close() for server in self._servers.values()))
+
+    def _server_changed(self) -> None:
+        if not self._is_open:
+            return
+        tools = [*self._local, *(tool for server in self._servers.values() for tool in server.tools)]
+        self._aliases = with_aliases(tools, self._aliases)
+        self._tools = tuple(replace(tool, alias=self._aliases[tool.server, tool.name]) for tool in tools)
+        self._by_alias = {tool.alias: tool for tool in self._tools}
+        if (specs := [spec(tool) for tool in self._tools]) != self._specs:
+            self._specs = specs
+
+    async def _cleaned(self, tool: Tool, call: Awaitable[Result]) -> Result:
+        try:
+            result = await call
+        except NotSentError as error:
+            raise NotSentError(self._clean(str(error))) from None
+        except OutcomeUnknownError as error:
+            late = self._background.start(self._cleaned(tool, error.late)) if error.late else None
+            raise OutcomeUnknownError(self._clean(str(error)), late) from None
+        except CountersignError as error:
+            result = Result(str(error), is_error=True)
+        except Exception as error:
+            logger.exception("The tool %s raised an exception", tool.key)
+            result = Result(f"{type(error).__name__}: {error}".removesuffix(": "), is_error=True)
+        return Result(self._clean(result.text), result.is_error)
+
+    def _clean(self, text: str) -> str:
+        text = self._redact(text)  # before the cut, which could leave half a secret
+        if len(text) > self._result_chars:
+            notice = f"\n[Cut here. The whole result has {len(text):,} characters.]"
+            text = text[: max(0, self._result_chars - len(notice))] + notice
+        return storable(text) if text.strip() else "(The tool returned no text.)"
+
+
+@asynccontextmanager
+async def open_registry(
+    settings: Settings, built_in: Sequence[Tool], timing: Timing | None = None
+) -> AsyncIterator[Registry]:
+    """Load the Python tools and connect the MCP servers. A server that is down joins when it comes up."""
+    for name in settings.mcp.keys() & {BUILT_IN, PYTHON}:
+        raise ConfigError(f"[mcp.{name}]: that name is kept for tools inside the bot. Give the server another.")
+    background = Background(timing or Timing())
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(background.close)
+        local = [*built_in, calculator()]
+        if settings.web_search:
+            local.append(await stack.enter_async_context(open_web_search(settings.web_search)))
+        local += load_functions(settings.agent.tools, settings.folder, background)
+        registry = Registry(settings, local, background)
+        stack.push_async_callback(registry.close)
+        await registry.open()
+        yield registry

@@ -1,0 +1,74 @@
+"""How long tools are waited for, and the work that goes on after nobody is waiting."""
+
+import asyncio
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from agent_core.tools.tool import OutcomeUnknownError, Result
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Timing:
+    """In seconds."""
+
+    connect: float = 15  # how long start-up, or a call, waits for a server
+    handshake: float = 60  # how long the attempt itself goes on: `npx` may be downloading
+    first_retry: float = 0.5
+    longest_retry: float = 30
+    relist: float = 60  # between checks of a quiet server
+    function: float = 60  # the time-out of a Python tool
+    late: float = 600  # how long after a time-out a result is still taken
+
+
+class Background:
+    """Tasks that nobody has to await, and that end with the registry."""
+
+    def __init__(self, timing: Timing) -> None:
+        self.timing = timing
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    async def result(self, call: Coroutine[Any, Any, Result], name: str, timeout: float) -> Result:
+        """Await a call. Past the time-out it is left running, as the `late` of an unknown outcome."""
+        task = self.start(call)
+        try:
+            await asyncio.wait([task], timeout=timeout)
+        except asyncio.CancelledError:
+            task.cancel()
+            raise
+        if not task.done():
+            raise OutcomeUnknownError(
+                f"{name} did not answer within {timeout:g} s.", self.start(self._late(task, name))
+            )
+        return _outcome(task, name)
+
+    async def close(self) -> None:
+        tasks = list(self._tasks)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _late(self, task: asyncio.Task[Result], name: str) -> Result:
+        await asyncio.wait([task], timeout=self.timing.late)
+        task.cancel()
+        return _outcome(task, name)
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # or asyncio would log it as never retrieved
+
+
+def _outcome(task: asyncio.Task[Result], name: str) -> Result:
+    # A cancellation that is not the caller's own must not reach the caller as one.
+    if not task.done() or task.cancelled():
+        raise OutcomeUnknownError(f"{name} never answered.")
+    return task.result()
