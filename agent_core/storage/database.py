@@ -99,7 +99,7 @@ class Database:
 
         @event.listens_for(engine, "connect")
         def configure(connection: sqlite3.Connection, _: object) -> None:
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
 
         return engine
 

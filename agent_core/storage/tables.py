@@ -9,7 +9,6 @@ from sqlalchemy import (
     Column,
     Dialect,
     Double,
-    ForeignKey,
     Index,
     Integer,
     MetaData,
@@ -74,8 +73,9 @@ outbox = Table(
     Column("id", Serial, primary_key=True),
     Column("destination", Text, nullable=False),  # a channel, or a user for their DM
     Column("letter", JsonText, nullable=False),
-    Column("posted", JsonText),  # the messages sent so far; not null once a post may have gone out
-    Column("failures", Integer, nullable=False, default=0),
+    Column("card_id", BigInteger),  # set where the letter only says "bring this card up to date"
+    Column("tries", Integer, nullable=False, default=0),  # counted before sending, so a crash leaves a trace
+    Column("shown", JsonText),  # how far an interrupted try got
     Column("not_before", Double, nullable=False, default=0),
     Column("created_at", Double, nullable=False),
     Index("ix_outbox_destination", "destination", "id"),
@@ -87,24 +87,24 @@ requests = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("key", Text, nullable=False, unique=True),  # inbox id, step and position of the call
-    Column("conversation", Text, nullable=False),
     Column("requester", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("revision", Integer, nullable=False),
-    Column("digest", Text, nullable=False, index=True),  # of the tool and its present arguments
+    Column("digest", Text, nullable=False),  # of the tool and its present arguments
     Column("due_at", Double),  # the next reminder, escalation or expiry
     Column("created_at", Double, nullable=False),
     Column("body", JsonText, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
     Index("ix_requests_requester", "requester", "created_at"),
     Index("ix_requests_due", "due_at", **_where("due_at IS NOT NULL")),
-    Index("ix_requests_open", "state", "requester", **_where("state IN ('waiting', 'approved', 'running', 'unknown')")),
+    Index("ix_requests_state", "state", "requester"),
+    Index("ix_requests_digest", "digest", "state", "created_at"),
 )
 
 cards = Table(
     "cards",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("request_id", Text, ForeignKey("requests.id"), nullable=False, index=True),
+    Column("request_id", Text, nullable=False, index=True),
     Column("role", Text, nullable=False),  # main, copy, status or closed
     Column("destination", Text, nullable=False),
     Column("thread", Text),
@@ -116,7 +116,7 @@ charges = Table(
     "charges",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("request_id", Text, ForeignKey("requests.id"), nullable=False, index=True),
+    Column("request_id", Text, nullable=False, index=True),
     Column("rule", Text, nullable=False),
     Column("requester", Text, nullable=False),
     Column("currency", Text, nullable=False),
@@ -130,7 +130,7 @@ grants = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("requester", Text, nullable=False, index=True),
-    Column("expires_at", Double, nullable=False),  # revoking moves it to the present
+    Column("expires_at", Double, nullable=False),  # 0 once revoked
     Column("body", JsonText, nullable=False),
 )
 

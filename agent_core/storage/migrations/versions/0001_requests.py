@@ -20,6 +20,31 @@ def upgrade() -> None:
         sa.UniqueConstraint("previous"),
     )
     op.create_table(
+        "cards",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("destination", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text()),
+        sa.Column("shown", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_cards_request_id", "cards", ["request_id"])
+    op.create_table(
+        "charges",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("requester", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("amount", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.Double()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_charges_budget", "charges", ["rule", "requester", "sent_at"])
+    op.create_index("ix_charges_request_id", "charges", ["request_id"])
+    op.create_table(
         "conversations",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
@@ -73,8 +98,9 @@ def upgrade() -> None:
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("destination", sa.Text(), nullable=False),
         sa.Column("letter", sa.Text(), nullable=False),
-        sa.Column("posted", sa.Text()),
-        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("card_id", sa.BigInteger()),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("shown", sa.Text()),
         sa.Column("not_before", sa.Double(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -85,7 +111,6 @@ def upgrade() -> None:
         "requests",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("conversation", sa.Text(), nullable=False),
         sa.Column("requester", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -96,7 +121,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("key"),
     )
-    op.create_index("ix_requests_digest", "requests", ["digest"])
+    op.create_index("ix_requests_digest", "requests", ["digest", "state", "created_at"])
     op.create_index(
         "ix_requests_due",
         "requests",
@@ -104,14 +129,8 @@ def upgrade() -> None:
         sqlite_where=sa.text("due_at IS NOT NULL"),
         postgresql_where=sa.text("due_at IS NOT NULL"),
     )
-    op.create_index(
-        "ix_requests_open",
-        "requests",
-        ["state", "requester"],
-        sqlite_where=sa.text("state IN ('waiting', 'approved', 'running', 'unknown')"),
-        postgresql_where=sa.text("state IN ('waiting', 'approved', 'running', 'unknown')"),
-    )
     op.create_index("ix_requests_requester", "requests", ["requester", "created_at"])
+    op.create_index("ix_requests_state", "requests", ["state", "requester"])
     op.create_table(
         "scratch",
         sa.Column("key", sa.Text(), nullable=False),
@@ -120,37 +139,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_scratch_expires_at", "scratch", ["expires_at"])
-    op.create_table(
-        "cards",
-        sa.Column("id", SERIAL, nullable=False),
-        sa.Column("request_id", sa.Text(), nullable=False),
-        sa.Column("role", sa.Text(), nullable=False),
-        sa.Column("destination", sa.Text(), nullable=False),
-        sa.Column("thread", sa.Text()),
-        sa.Column("shown", sa.Text()),
-        sa.ForeignKeyConstraint(
-            ["request_id"],
-            ["requests.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("ix_cards_request_id", "cards", ["request_id"])
-    op.create_table(
-        "charges",
-        sa.Column("id", SERIAL, nullable=False),
-        sa.Column("request_id", sa.Text(), nullable=False),
-        sa.Column("rule", sa.Text(), nullable=False),
-        sa.Column("requester", sa.Text(), nullable=False),
-        sa.Column("currency", sa.Text(), nullable=False),
-        sa.Column("amount", sa.Text(), nullable=False),
-        sa.Column("sent_at", sa.Double()),
-        sa.ForeignKeyConstraint(
-            ["request_id"],
-            ["requests.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-    )
-    op.create_index("ix_charges_budget", "charges", ["rule", "requester", "sent_at"])
-    op.create_index("ix_charges_request_id", "charges", ["request_id"])
     op.execute(sa.text("INSERT INTO head VALUES (1, 0, :genesis, false)").bindparams(genesis="0" * 64))

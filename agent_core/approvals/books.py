@@ -1,0 +1,174 @@
+"""The transaction in which a request changes.
+
+Each one starts by locking the end of the audit chain. That puts all changes in one order, across replicas too, so
+whatever a transaction reads about a request, a budget or the pause switch holds until it commits.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Concatenate, Literal, ParamSpec, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+
+from agent_core.approvals.audit import SHOWN_HASH_CHARS, Chain
+from agent_core.approvals.people import Standing
+from agent_core.approvals.request import Outcome, Request, State
+from agent_core.errors import RefusedError
+from agent_core.events import Place
+from agent_core.runtime import inbox, outbox
+from agent_core.runtime.jobs import Job, Wake
+from agent_core.storage.database import Database
+from agent_core.storage.tables import cards, charges, requests
+from agent_core.text import Json, shorten
+from agent_core.tools.tool import BUILT_IN
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Role = Literal["main", "copy", "status", "closed"]
+
+RECORDED_CHARS = 2000  # of a result or a reply, in the audit log
+
+_LOAD = select(requests.c.body).where(requests.c.id == bindparam("request"))
+_ADD = insert(requests)
+_SAVE = update(requests).where(requests.c.id == bindparam("request"))
+_ADD_CARD = insert(cards).returning(cards.c.id)
+_OPEN_CARDS = select(cards.c.id, cards.c.role, cards.c.destination).where(
+    cards.c.request_id == bindparam("request"), cards.c.role != "closed"
+)
+_UNSENT = (charges.c.request_id == bindparam("request")) & charges.c.sent_at.is_(None)
+
+
+def load(connection: Connection, request_id: str) -> Request:
+    body = connection.scalar(_LOAD, {"request": request_id})
+    if body is None:
+        raise RefusedError(f"There is no request {request_id}.")
+    return Request.model_validate(body)
+
+
+def find(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Request]:
+    """The requests that meet the conditions, newest first."""
+    query = select(requests.c.body).where(*conditions).order_by(requests.c.created_at.desc()).limit(limit)
+    return [Request.model_validate(body) for body in connection.scalars(query)]
+
+
+class Transaction:
+    """Changes to the requests that it loaded or added are saved when it ends."""
+
+    def __init__(self, connection: Connection, clock: Callable[[], float]) -> None:
+        self.connection = connection
+        self.chain = Chain.lock(connection)
+        self.now = clock()
+        self.jobs: list[Job] = []
+        self._loaded: dict[str, Request] = {}
+        self._added: list[Request] = []
+
+    def load(self, request_id: str) -> Request:
+        if request_id not in self._loaded:
+            self._loaded[request_id] = load(self.connection, request_id)
+        return self._loaded[request_id]
+
+    def add(self, request: Request) -> None:
+        self._added.append(request)
+
+    def record(self, request: Request, event: str, actor: str | None = None, **details: object) -> None:
+        self.chain.append(
+            self.now,
+            event,
+            actor,
+            request=request.id,
+            revision=request.revision,
+            tool=request.tool.key,
+            requester=request.requester.user,
+            **details,
+        )
+
+    def settle(self, request: Request, state: State, text: str = "", by: Standing | None = None) -> None:
+        """Bring a request to rest, on the record and on its cards."""
+        self.refund(request)
+        request.state, request.held = state, False
+        # The chain cannot be erased, and what the built-in tools return is people's memories and conversations.
+        is_private = request.tool.server == BUILT_IN and state == "ran"
+        self.record(request, state, by.user if by else None, text="" if is_private else shorten(text, RECORDED_CHARS))
+        request.outcome = Outcome(at=self.now, text=text, by=by, seal=self.chain.hash[:SHOWN_HASH_CHARS])
+        self.refresh_cards(request)
+
+    def tell_agent(self, request: Request) -> None:
+        """Have the conversation act on the request as it now stands."""
+        decision = inbox.Decision(request=request.id, revision=request.revision, origin=request.origin)
+        self.jobs += inbox.add(self.connection, decision, sender=request.requester.user, now=self.now)
+
+    def refund(self, request: Request) -> None:
+        if request.is_charged:
+            self.connection.execute(delete(charges).where(_UNSENT), {"request": request.id})
+            request.is_charged = False
+
+    def spend(self, request: Request) -> None:
+        if request.is_charged:
+            self.connection.execute(update(charges).where(_UNSENT), {"request": request.id, "sent_at": self.now})
+            request.is_charged = False
+
+    def open_cards(self, request: Request) -> Sequence[tuple[int, Role, str]]:
+        """The id, role and destination of each card that is kept up to date."""
+        if any(request is added for added in self._added):
+            return []
+        return self.connection.execute(_OPEN_CARDS, {"request": request.id}).all()
+
+    def post_card(self, request: Request, role: Role, place: Place) -> None:
+        row = {"request_id": request.id, "role": role, "destination": place.channel, "thread": place.thread}
+        self.refresh_card(self.connection.execute(_ADD_CARD, row).scalar_one(), place.channel)
+
+    def close_card(self, card_id: int, destination: str) -> None:
+        self.connection.execute(update(cards).where(cards.c.id == card_id).values(role="closed"))
+        self.refresh_card(card_id, destination)
+
+    def refresh_cards(self, request: Request, *, hurry: bool = True) -> None:
+        """Without hurry the update waits for the next sweep, and so merges with one that follows at once."""
+        for card_id, _, destination in self.open_cards(request):
+            self.refresh_card(card_id, destination, hurry=hurry)
+
+    def refresh_card(self, card_id: int, destination: str, *, hurry: bool = True) -> None:
+        job = outbox.add(self.connection, destination, outbox.CardLetter(card=card_id), self.now)
+        self.jobs += [job] if hurry else []
+
+    def send(self, destination: str, letter: outbox.Letter) -> None:
+        self.jobs.append(outbox.add(self.connection, destination, letter, self.now))
+
+    def save(self) -> None:
+        for request in self._added:
+            fixed = {"id": request.id, "key": request.key, "requester": request.requester.user}
+            self.connection.execute(_ADD, {**fixed, "created_at": request.created_at, **_columns(request)})
+        for request in self._loaded.values():
+            self.connection.execute(_SAVE, {"request": request.id, **_columns(request)})
+        self.chain.save(self.connection)
+
+
+def _columns(request: Request) -> Json:
+    return {
+        "state": request.state,
+        "revision": request.revision,
+        "digest": request.digest,
+        "due_at": min(request.deadlines().values(), default=None),
+        "body": request.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+class Books:
+    def __init__(self, database: Database, clock: Callable[[], float], wake: Wake) -> None:
+        self.database = database
+        self.clock = clock
+        self._wake = wake
+
+    async def load(self, request_id: str) -> Request:
+        return await self.database.read(load, request_id)
+
+    async def change(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` in a transaction, then start on whatever it put in the inbox and outbox."""
+
+        def transact(connection: Connection) -> tuple[T, list[Job]]:
+            tx = Transaction(connection, self.clock)
+            result = work(tx, *args, **kwargs)
+            tx.save()
+            return result, tx.jobs
+
+        result, jobs = await self.database.write(transact)
+        self._wake(*jobs)
+        return result

@@ -1,0 +1,76 @@
+"""The gate: every call that the model proposes becomes a request here, and is allowed, denied or made to wait."""
+
+from sqlalchemy import bindparam, func, select
+
+from agent_core.approvals.books import Transaction
+from agent_core.approvals.judge import Judge, Ruling
+from agent_core.approvals.people import People
+from agent_core.approvals.request import Request
+from agent_core.storage.tables import requests
+from agent_core.tools.tool import BUILT_IN
+
+_THEIRS = requests.c.requester.in_(bindparam("accounts", expanding=True))
+_BY_KEY = select(requests.c.body).where(requests.c.key == bindparam("key"))
+_OPEN_TWINS = select(requests.c.body).where(
+    requests.c.digest == bindparam("digest"),
+    requests.c.state.in_(["waiting", "approved", "running", "unknown"]),
+    _THEIRS,
+)
+_COUNT_WAITING = select(func.count()).where(requests.c.state == "waiting", _THEIRS)
+
+
+class Gate:
+    def __init__(self, judge: Judge, people: People, waiting_per_person: int) -> None:
+        self._judge = judge
+        self._people = people
+        self._waiting_per_person = waiting_per_person
+
+    async def submit(self, draft: Request, *, must_ask: bool = False) -> Request:
+        """Store a draft and return it judged. Submitting the same key again returns the first request.
+
+        If the requester already has an identical call open, that one is returned, with its own key.
+        """
+
+        def admit(tx: Transaction, ruling: Ruling) -> Request:
+            accounts = self._people.ids_of(draft.requester.user)
+            if earlier := _earlier(tx, draft, accounts):
+                return earlier
+            request = draft.model_copy(deep=True)
+            request.rule = ruling.verdict.name
+            tx.add(request)
+            tx.record(
+                request,
+                "asked",
+                request.requester.user,
+                rule=request.rule,
+                channel=request.origin.place.channel,
+                message=request.origin.message_id,
+                # What someone asks to have remembered must stay erasable, and the chain is not.
+                args=None if request.tool.server == BUILT_IN and not ruling.terms else request.current.args,
+            )
+            if refusal := ruling.refusal or (ruling.terms and self._too_many(tx, accounts)):
+                tx.settle(request, "denied", refusal)
+            else:
+                self._judge.apply(tx, request, ruling, must_ask=must_ask)
+                if ruling.escalate:
+                    tx.record(request, "escalated", to=request.approvers)
+            return request
+
+        return await self._judge.rule_on(draft, admit, must_ask=must_ask)
+
+    def _too_many(self, tx: Transaction, accounts: tuple[str, ...]) -> str:
+        if tx.connection.execute(_COUNT_WAITING, {"accounts": accounts}).scalar_one() < self._waiting_per_person:
+            return ""
+        return (
+            f"The requester already has {self._waiting_per_person} requests waiting, which is the limit. "
+            "Some must be decided or withdrawn first."
+        )
+
+
+def _earlier(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> Request | None:
+    if body := tx.connection.scalar(_BY_KEY, {"key": draft.key}):
+        return Request.model_validate(body)
+    bodies = tx.connection.scalars(_OPEN_TWINS, {"digest": draft.digest, "accounts": accounts})
+    # An allowed call that happens to be under way elsewhere is nothing to point to.
+    twins = (twin for twin in map(Request.model_validate, bodies.all()) if twin.terms or twin.held or twin.outcome)
+    return next((twin for twin in twins if not twin.is_question or twin.origin.place == draft.origin.place), None)

@@ -1,0 +1,69 @@
+"""Grants: an approver's standing permission for one requester's calls to one tool."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, insert, select, update
+
+from agent_core.approvals.books import Transaction
+from agent_core.approvals.people import People, Standing
+from agent_core.approvals.request import Request, Vote, call_digest, new_id
+from agent_core.errors import RefusedError
+from agent_core.storage.tables import grants
+from agent_core.text import Json
+
+
+class Grant(BaseModel):
+    id: str
+    tool: str
+    rule: str
+    requester: Standing
+    given: Vote
+    fixed: Json
+    free: tuple[str, ...]  # the only arguments that may differ; one that the approver never saw may not appear
+    expires_at: float
+
+    def covers(self, request: Request) -> bool:
+        held = {name: value for name, value in request.current.args.items() if name not in self.free}
+        return self.rule == request.rule and call_digest(request.tool.key, held) == call_digest(self.tool, self.fixed)
+
+
+def give(tx: Transaction, request: Request, by: Standing, free: Sequence[str], lifetime: float) -> None:
+    grant = Grant(
+        id=new_id("grant"),
+        tool=request.tool.key,
+        rule=request.rule,
+        requester=request.requester,
+        given=Vote(by=by, at=tx.now),
+        fixed={name: value for name, value in request.current.args.items() if name not in free},
+        free=tuple(free),
+        expires_at=tx.now + lifetime,
+    )
+    row = {"id": grant.id, "requester": request.requester.user, "expires_at": grant.expires_at}
+    tx.connection.execute(insert(grants), {**row, "body": grant.model_dump(mode="json")})
+    tx.record(request, "granted", by.user, grant=grant.id, fixed=grant.fixed, free=grant.free, seconds=lifetime)
+
+
+def live(connection: Connection, now: float, requesters: Sequence[str] | None = None) -> list[Grant]:
+    query = select(grants.c.body).where(grants.c.expires_at > now).order_by(grants.c.expires_at)
+    if requesters is not None:
+        query = query.where(grants.c.requester.in_(requesters))
+    return [Grant.model_validate(body) for body in connection.scalars(query)]
+
+
+def covering(tx: Transaction, request: Request, people: People) -> Grant | None:
+    """A grant holds only while the rule still offers grants, for as long, and its giver could sign alone."""
+    if not (request.terms and (longest := request.terms.grant_for)):
+        return None
+    for grant in live(tx.connection, tx.now, people.ids_of(request.requester.user)):
+        if grant.covers(request) and tx.now < grant.given.at + longest and request.may_sign(grant.given.by, people):
+            return grant
+    return None
+
+
+def revoke(tx: Transaction, grant_id: str, actor: str) -> None:
+    ended = update(grants).where(grants.c.id == grant_id, grants.c.expires_at > tx.now).values(expires_at=0)
+    requester = tx.connection.scalar(ended.returning(grants.c.requester))
+    if requester is None:
+        raise RefusedError(f"There is no live grant {grant_id}.")
+    tx.chain.append(tx.now, "revoked", actor, grant=grant_id, requester=requester)

@@ -1,0 +1,173 @@
+"""Putting a request under the rule that it deserves: when it is made, when it is edited, and when rules change."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from agent_core.approvals import budgets, grants
+from agent_core.approvals.books import Books, Role, Transaction
+from agent_core.approvals.lookups import Lookups
+from agent_core.approvals.people import People, Standing
+from agent_core.approvals.request import Request, Terms, ToolRef
+from agent_core.approvals.rules import Rulebook, Verdict
+from agent_core.errors import RefusedError
+from agent_core.events import Place
+from agent_core.runtime.outbox import dm_with
+from agent_core.settings.rules import RuleSettings
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A verdict, with all the look-ups that a transaction needs to carry it out."""
+
+    verdict: Verdict
+    requester: Standing
+    basis: str
+    terms: Terms | None = None
+    escalate: bool = False  # at once, since too few of the first approvers could sign
+    copies: Sequence[str] = ()
+    standings: dict[str, Standing] = field(default_factory=dict)  # of the voters, under these terms
+    refusal: str = ""
+
+
+class Judge:
+    def __init__(self, books: Books, rulebook: Rulebook, people: People, lookups: Lookups) -> None:
+        self._books = books
+        self._rulebook = rulebook
+        self._people = people
+        self._lookups = lookups
+
+    async def rule_on(self, draft: Request, work: Callable[[Transaction, Ruling], T], *, must_ask: bool) -> T:
+        """Find the ruling for a draft, and run `work` in the transaction that checked its budget."""
+        draft = await self._with_present_groups(draft)
+        options = self._rulebook.options(draft, must_ask=must_ask)
+        accounts = self._people.ids_of(draft.requester.user)
+
+        def attempt(tx: Transaction, ruling: Ruling) -> tuple[T] | Verdict:
+            affordable = next(verdict for verdict in options if budgets.covers(tx, draft, verdict, accounts))
+            return (work(tx, ruling),) if affordable is ruling.verdict else affordable
+
+        result: tuple[T] | Verdict = options[0]
+        while isinstance(result, Verdict):
+            result = await self._books.change(attempt, await self.prepare(draft, result))
+        return result[0]
+
+    async def prepare(self, draft: Request, verdict: Verdict) -> Ruling:
+        ruling = Ruling(verdict, draft.requester, self._rulebook.basis(draft), refusal=verdict.cause)
+        if verdict.action != "ask":
+            return ruling
+        terms = self._rulebook.terms(verdict.rule, draft)
+        draft = draft.model_copy(update={"terms": terms, "escalated": draft.escalated and draft.rule == verdict.name})
+        audience = await self._lookups.audience(draft)
+        if audience.is_complete and len(audience.signers) < terms.quorum and terms.escalate_to:
+            draft.escalated = True
+            audience = await self._lookups.audience(draft)
+        if audience.is_complete and len(audience.signers) < terms.quorum:
+            return replace(ruling, refusal=_too_few(verdict.name, terms, len(audience.signers)))
+        voters = [vote.by.user for vote in draft.current.votes]
+        found = await asyncio.gather(*(self._standing_now(voter, draft) for voter in voters))
+        standings = {standing.user: standing for standing in found if standing}
+        return replace(ruling, terms=terms, escalate=draft.escalated, copies=audience.copies, standings=standings)
+
+    def apply(self, tx: Transaction, request: Request, ruling: Ruling, *, must_ask: bool) -> None:
+        """Leave the request approved, or waiting with its cards in the right places. The ruling is no refusal."""
+        rule = ruling.verdict.rule
+        request.requester, request.basis, request.rule = ruling.requester, ruling.basis, ruling.verdict.name
+        request.terms, request.escalated = ruling.terms, ruling.escalate
+        request.grant = request.cache = request.outcome = None
+        request.state = "approved"
+        budgets.reserve(tx, request, ruling.verdict)
+        if isinstance(rule, RuleSettings) and rule.cache_for:
+            owner = "" if rule.cache_shared else self._people.person(request.requester.user)
+            request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
+        if ruling.terms is None:
+            return
+        if not must_ask and (grant := grants.covering(tx, request, self._people)):
+            request.grant = grant.given
+            return
+        request.state, request.held = "waiting", False
+        request.asked_at = request.asked_at or tx.now
+        request.current.votes = [
+            vote.model_copy(update={"by": ruling.standings[vote.by.user]})
+            for vote in request.current.votes
+            if vote.by.user in ruling.standings
+        ]
+        _route(tx, request, ruling.copies)
+
+    def approve_if_signed(self, tx: Transaction, request: Request) -> bool:
+        if request.state != "waiting" or not request.is_signed(self._people):
+            return False
+        request.state = "approved"
+        tx.record(request, "approved", signers=[signer.user for signer in request.signers(self._people)])
+        return True
+
+    async def review(self, request: Request, tool: ToolRef | None = None) -> Request:
+        """Judge a waiting or approved request again, if the rules or its requester's groups have changed."""
+        draft = await self._with_present_groups(request.model_copy(update={"tool": tool or request.tool}))
+        if self._rulebook.basis(draft) == request.basis:
+            return request
+        # Once people have been asked, no new rule takes the decision out of their hands.
+        must_ask = request.terms is not None and request.grant is None
+
+        def rejudge(tx: Transaction, ruling: Ruling) -> Request:
+            stored = tx.load(request.id)
+            if (stored.state, stored.revisions) != (request.state, request.revisions):
+                return stored  # its basis is still the old one, so it cannot run without coming here again
+            was_waiting = stored.state == "waiting"
+            if (ruling.verdict.name, ruling.terms) != (stored.rule, stored.terms):
+                tx.record(stored, "rejudged", rule=ruling.verdict.name)
+            if stored.terms and ruling.terms and stored.terms.preview != ruling.terms.preview:
+                stored.current.preview = None
+            stored.tool = draft.tool
+            if ruling.refusal:
+                tx.settle(stored, "denied", ruling.refusal)
+            else:
+                self.apply(tx, stored, ruling, must_ask=must_ask)
+                self.approve_if_signed(tx, stored)
+            if was_waiting and stored.state != "waiting":
+                tx.tell_agent(stored)
+            return stored
+
+        return await self.rule_on(draft, rejudge, must_ask=must_ask)
+
+    async def _with_present_groups(self, request: Request) -> Request:
+        if groups := self._rulebook.groups_read_for(request.tool):
+            try:
+                requester = await self._lookups.standing(request.requester.user, groups)
+            except RefusedError:  # someone who has left is in no platform group
+                requester = replace(request.requester, groups=())
+            return request.model_copy(update={"requester": requester})
+        return request
+
+    async def _standing_now(self, user: str, draft: Request) -> Standing | None:
+        with suppress(RefusedError):
+            return await self._lookups.standing_for(user, draft)
+        return None
+
+
+def _route(tx: Transaction, request: Request, copies: Sequence[str]) -> None:
+    """Keep the cards that are where they should be, close the others, and post what is missing."""
+    assert request.terms
+    origin = request.origin.place
+    wanted: dict[tuple[Role, str], Place] = {("main", origin.channel): origin}
+    if request.terms.channel != origin.channel:
+        wanted = {("main", request.terms.channel): Place(request.terms.channel), ("status", origin.channel): origin}
+    wanted |= {("copy", dm_with(user)): Place(dm_with(user)) for user in copies}
+    for card_id, role, destination in tx.open_cards(request):
+        if wanted.pop((role, destination), None):
+            tx.refresh_card(card_id, destination)
+        else:
+            tx.close_card(card_id, destination)
+    for (role, _), place in wanted.items():
+        tx.post_card(request, role, place)
+
+
+def _too_few(rule: str, terms: Terms, available: int) -> str:
+    needed = "1 signature" if terms.quorum == 1 else f"{terms.quorum} signatures"
+    able = {0: "nobody", 1: "only 1 person"}.get(available, f"only {available} people")
+    why = "" if terms.authors_may_sign else " Whoever asks for or edits a call cannot sign it."
+    return f"The rule “{rule}” needs {needed}, but {able} could sign this call.{why}"

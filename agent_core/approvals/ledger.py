@@ -1,0 +1,172 @@
+"""The ledger: the only way that a call reaches a tool. `running` is committed before it goes out."""
+
+import logging
+from collections.abc import Awaitable
+
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.judge import Judge
+from agent_core.approvals.people import People
+from agent_core.approvals.request import Request, ToolRef
+from agent_core.runtime.background import Background
+from agent_core.storage import scratch
+from agent_core.storage.database import DatabaseUnavailableError
+from agent_core.storage.tables import requests
+from agent_core.tools.registry import Registry
+from agent_core.tools.schemas import problems
+from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
+
+logger = logging.getLogger(__name__)
+
+INTERRUPTED = "The bot stopped while the call was under way."
+
+
+class Ledger:
+    def __init__(self, books: Books, judge: Judge, people: People, registry: Registry, background: Background) -> None:
+        self._books = books
+        self._judge = judge
+        self._people = people
+        self._registry = registry
+        self._background = background
+
+    async def run(self, request: Request) -> Request:
+        """Take an approved request as far as it can go, and return it as it then stands.
+
+        Only the conversation's runner calls this, so a request found running has lost the runner that sent it.
+        """
+        while request.state == "approved":
+            tool = await self._registry.fetch(request.tool.server, request.tool.name)
+            request = await self._judge.review(request, tool and ToolRef.of(tool))
+            reviewed = request
+            request, is_ours = await self._books.change(self._start, reviewed, self._obstacle(reviewed, tool))
+            if is_ours and tool:
+                return await self._send(request, tool)
+            if request.held or request.state == "running":
+                return request
+        if request.state == "running":
+            tool = await self._registry.fetch(request.tool.server, request.tool.name)
+            return await self._recover(request, tool, OutcomeUnknownError(INTERRUPTED))
+        return request
+
+    def _obstacle(self, request: Request, tool: Tool | None) -> str:
+        if tool is None:
+            return self._registry.outages.get(
+                request.tool.server, f"The tool {request.tool.name} is no longer offered."
+            )
+        if found := problems(tool.schema, request.current.args):
+            return f"The tool has changed and no longer takes these arguments: {found[0].message}"
+        return ""
+
+    def _start(self, tx: Transaction, reviewed: Request, obstacle: str) -> tuple[Request, bool]:
+        request = tx.load(reviewed.id)
+        if request.state != "approved" or (request.revision, request.basis) != (reviewed.revision, reviewed.basis):
+            return request, False
+        request.held = tx.chain.paused
+        if request.held:
+            request.basis = "" if request.grant else request.basis  # the grant may end before the pause does
+            tx.record(request, "held")
+            tx.refresh_cards(request)
+        elif request.terms and not request.is_signed(self._people):
+            tx.settle(request, "denied", "The signatures no longer meet the rule.")
+        elif obstacle:
+            tx.settle(request, "failed", f"Not sent. {obstacle}")
+        elif request.cache and (cached := scratch.get(tx.connection, request.cache[0], tx.now)):
+            tx.record(request, "cached", of=cached["request"])
+            tx.settle(request, "ran", cached["text"])
+        else:
+            request.state = "running"
+            tx.record(request, "sent", signers=self._signers(request), digest=request.digest)
+        return request, request.state == "running"
+
+    async def _send(self, request: Request, tool: Tool) -> Request:
+        try:
+            return await self._finish(request, await self._call(request, tool))
+        except NotSentError as error:
+            return await self._finish(request, Result(f"Not sent. {error}", is_error=True), was_sent=False)
+        except OutcomeUnknownError as error:
+            return await self._recover(request, tool, error)
+
+    async def _recover(self, request: Request, tool: Tool | None, doubt: OutcomeUnknownError) -> Request:
+        """Send a call of unknown outcome once more if that is harmless. Otherwise a person must decide."""
+        if tool and (tool.idempotent or tool.read_only) and await self._books.change(_may_resend, request.id):
+            try:
+                return await self._finish(request, await self._call(request, tool))
+            except (NotSentError, OutcomeUnknownError) as error:
+                if tool.read_only:
+                    return await self._finish(request, Result(str(error), is_error=True))
+        unknown = await self._books.change(_mark_unknown, request, str(doubt))
+        if doubt.late:
+            self._background.start(self._await_late(request, doubt.late))
+        return unknown
+
+    async def _call(self, request: Request, tool: Tool) -> Result:
+        logger.info("Calling %s", tool.key, extra={"request": request.id})
+        context = CallContext(request.id, request.requester.user, self._signers(request), request.origin)
+        return await self._registry.call(tool, request.current.args, context)
+
+    async def _await_late(self, request: Request, late: Awaitable[Result]) -> None:
+        try:
+            await self._finish(request, await late)
+        except (NotSentError, OutcomeUnknownError):
+            logger.info("No late result came", extra={"request": request.id})
+
+    # The result exists nowhere else, so it is worth waiting for a database that is restarting.
+    @retry(
+        retry=retry_if_exception_type(DatabaseUnavailableError),
+        wait=wait_fixed(1),
+        stop=stop_after_delay(300),
+        reraise=True,
+    )
+    async def _finish(self, sent: Request, result: Result, *, was_sent: bool = True) -> Request:
+        return await self._books.change(_record_result, sent, result, was_sent)
+
+    def _signers(self, request: Request) -> tuple[str, ...]:
+        return tuple(signer.user for signer in request.signers(self._people))
+
+
+def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: bool) -> Request:
+    request = tx.load(sent.id)
+    is_this_call = request.revision == sent.revision and request.state in {"running", "unknown", "left"}
+    # Someone pressed "Run again" while the first call was still at work. Its success makes the second needless.
+    is_rerun = request.state in {"waiting", "approved"} and request.digest == sent.digest and not result.is_error
+    if not (is_this_call or is_rerun):
+        tx.record(request, "late_result", of_revision=sent.revision, is_error=result.is_error, text=result.text[:2000])
+        return request
+    if request.state != "running":
+        tx.tell_agent(request)
+    elif was_sent:
+        tx.spend(request)
+    if is_rerun:
+        request.current.votes = sent.current.votes
+    tx.settle(request, "failed" if result.is_error else "ran", result.text)
+    if result.is_error:
+        return request
+    if request.cache:
+        key, lifetime = request.cache
+        scratch.put(tx.connection, key, {"request": request.id, "text": result.text}, now=tx.now, lifetime=lifetime)
+    for twin in find(tx.connection, requests.c.digest == request.digest, requests.c.state == "waiting", limit=10):
+        tx.refresh_cards(twin)  # so that they warn of this call
+    return request
+
+
+def _may_resend(tx: Transaction, request_id: str) -> bool:
+    request = tx.load(request_id)
+    if request.state != "running" or tx.chain.paused:
+        return False
+    tx.record(request, "resent")
+    return True
+
+
+def _mark_unknown(tx: Transaction, sent: Request, cause: str) -> Request:
+    request = tx.load(sent.id)
+    if (request.state, request.revision) == ("running", sent.revision):
+        mark_unknown(tx, request, cause)
+    return request
+
+
+def mark_unknown(tx: Transaction, request: Request, cause: str) -> None:
+    tx.spend(request)
+    tx.settle(request, "unknown", cause)
+    if not tx.open_cards(request):
+        tx.post_card(request, "main", request.origin.place)

@@ -1,0 +1,60 @@
+"""Who is who, as far as the config says: linked accounts and named groups."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from agent_core.events import platform_of
+from agent_core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What the platforms said about someone at one moment. A vote keeps it, so counting needs no look-up."""
+
+    user: str
+    name: str
+    groups: tuple[str, ...] = ()  # of the platform groups that were asked about
+    is_outsider: bool = False
+    present_in: str | None = None  # for a rule without approvers: its channel, if they are there and may talk
+
+
+def is_group(identifier: str) -> bool:
+    """Whether an id names a platform's own group, such as `slack-group:S1`."""
+    return "-" in identifier.partition(":")[0]
+
+
+class People:
+    def __init__(self, settings: Settings) -> None:
+        self._groups = settings.groups
+        self._ids = {
+            name: (*(f"{platform}:{account}" for platform, account in person if account), f"http:{name}")
+            for name, person in settings.people.items()
+        }
+        self._names = {user: name for name, ids in self._ids.items() for user in ids}
+
+    def person(self, user: str) -> str:
+        """The same value for every account of one person."""
+        return self._names.get(user, user)
+
+    def ids_of(self, user: str) -> tuple[str, ...]:
+        return self._ids.get(self.person(user), (user,))
+
+    def id_on(self, platform: str, user: str) -> str | None:
+        return next((account for account in self.ids_of(user) if platform_of(account) == platform), None)
+
+    def expand(self, principals: Iterable[str]) -> tuple[str, ...]:
+        """Turn the names in a rule into user ids and platform groups."""
+        found: list[str] = []
+        for principal in principals:
+            found += self.expand(self._groups[principal]) if principal in self._groups else self.ids_of(principal)
+        return tuple(dict.fromkeys(found))
+
+    def is_among(self, standing: Standing, expanded: Collection[str]) -> bool:
+        """Guests and people from other workspaces count only where they are named themselves."""
+        if any(account in expanded for account in self.ids_of(standing.user)):
+            return True
+        return not standing.is_outsider and any(group in expanded for group in standing.groups)
+
+    def groups_of(self, standing: Standing) -> list[str]:
+        """`user.groups`: the named groups that someone is in, and the platform groups among their members."""
+        return [*(name for name in self._groups if self.is_among(standing, self.expand([name]))), *standing.groups]

@@ -1,0 +1,70 @@
+"""Previews: a look-up that the gate makes for the approver, so that an opaque id means something."""
+
+import asyncio
+from weakref import WeakValueDictionary
+
+from agent_core.approvals import expressions
+from agent_core.approvals.books import Books, Transaction
+from agent_core.approvals.request import Preview, Request
+from agent_core.approvals.rules import Rulebook
+from agent_core.errors import CountersignError, RefusedError
+from agent_core.text import Json, shorten
+from agent_core.tools.registry import Registry
+from agent_core.tools.tool import CallContext
+
+SECONDS = 10
+CHARS = 1500
+
+
+def is_pending(request: Request) -> bool:
+    return bool(request.state == "waiting" and request.terms and request.terms.preview and not request.current.preview)
+
+
+class Previews:
+    def __init__(self, books: Books, rulebook: Rulebook, registry: Registry) -> None:
+        self._books = books
+        self._rulebook = rulebook
+        self._registry = registry
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def fill(self, request: Request) -> Request:
+        """Return the request with its preview made: once for each revision, however many cards wait for it."""
+        while is_pending(request):
+            async with self._locks.setdefault(request.id, asyncio.Lock()):
+                request = await self._books.load(request.id)
+                if is_pending(request):
+                    request = await self._books.change(_store, request, await self._look_up(request))
+        return request
+
+    async def _look_up(self, request: Request) -> Preview:
+        wanted = request.terms and request.terms.preview
+        assert wanted
+        tool = self._registry.find(wanted.tool)
+        if tool is None:
+            return Preview(text=f"The tool {wanted.tool} is not available.", failed=True)
+        context = CallContext(f"{request.id}-preview-{request.revision}", request.requester.user, (), request.origin)
+        try:
+            facts = self._rulebook.facts(request)
+            args = {name: expressions.evaluate(expression, facts) for name, expression in wanted.args.items()}
+            await self._books.change(_announce, request, tool.key, args)
+            async with asyncio.timeout(SECONDS):
+                result = await self._registry.call(tool, args, context)
+        except TimeoutError:
+            return Preview(text=f"It gave no answer within {SECONDS} seconds.", failed=True)
+        except (CountersignError, TypeError, ValueError) as error:  # CEL can give values that JSON cannot hold
+            return Preview(text=str(error), failed=True)
+        return Preview(text=shorten(result.text, CHARS), failed=result.is_error)
+
+
+def _announce(tx: Transaction, request: Request, tool: str, args: Json) -> None:
+    if tx.chain.paused:
+        raise RefusedError("Tool calls are paused.")
+    tx.record(request, "preview_sent", lookup=tool, args=args)
+
+
+def _store(tx: Transaction, previewed: Request, preview: Preview) -> Request:
+    request = tx.load(previewed.id)
+    if request.revision == previewed.revision and is_pending(request):
+        request.current.preview = preview
+        tx.record(request, "previewed", text=preview.text, failed=preview.failed)
+    return request

@@ -1,0 +1,194 @@
+"""A request: one tool call and all that happened to it.
+
+These models are a stored format. Defaults are left out of the row, so a default may never change.
+"""
+
+import secrets
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agent_core.approvals.people import People, Standing
+from agent_core.events import Origin
+from agent_core.settings.rules import MoneySettings, PreviewSettings
+from agent_core.text import Json, fingerprint
+from agent_core.tools.tool import BUILT_IN, Tool
+
+State = Literal[
+    "waiting", "approved", "running", "ran", "failed", "unknown", "left",
+    "denied", "rejected", "replied", "withdrawn", "expired",
+]  # fmt: skip
+Deadline = Literal["expire", "escalate", "remind"]
+QUESTION_TOOL = "ask_user"
+
+
+def new_id(prefix: str) -> str:
+    """An id that survives being read aloud: no capitals, and no i, l, o or u."""
+    return f"{prefix}_" + "".join(secrets.choice("0123456789abcdefghjkmnpqrstvwxyz") for _ in range(12))
+
+
+class ToolRef(BaseModel):
+    """As much of a tool as rules need, so that a request can be judged while its server is away."""
+
+    server: str
+    name: str
+    alias: str
+    read_only: bool = False
+
+    @classmethod
+    def of(cls, tool: Tool) -> "ToolRef":
+        return cls(server=tool.server, name=tool.name, alias=tool.alias, read_only=tool.read_only)
+
+    @property
+    def key(self) -> str:
+        return f"{self.server}.{self.name}"
+
+
+class Terms(BaseModel):
+    """What a rule asks of one request, with its names expanded to ids."""
+
+    channel: str  # where the card is
+    approvers: tuple[str, ...] | None = None
+    quorum: int = 1
+    authors_may_sign: bool
+    buttons: tuple[str, ...]
+    expires_after: float
+    remind_after: float | None = None
+    escalate_after: float | None = None
+    escalate_to: tuple[str, ...] = ()
+    grant_for: float | None = None
+    money: MoneySettings | None = None
+    preview: PreviewSettings | None = None
+
+
+class Vote(BaseModel):
+    by: Standing
+    at: float
+
+
+class Preview(BaseModel):
+    text: str
+    failed: bool = False
+
+
+class Revision(BaseModel):
+    args: Json
+    editor: Standing | None = None
+    votes: list[Vote] = []
+    preview: Preview | None = None
+
+
+class Outcome(BaseModel):
+    """How a request came to its present state."""
+
+    at: float
+    text: str = ""  # the tool's reply, a reviewer's words, or the cause of a refusal
+    by: Standing | None = None
+    seal: str = ""  # the hash of its audit record
+
+
+class Request(BaseModel):
+    id: str
+    key: str
+    origin: Origin
+    requester: Standing
+    tool: ToolRef
+    reason: str = ""  # the agent's own words
+    echoes: tuple[Json, Json] = ({}, {})  # what the provider wants back on the message and on the call
+    revisions: list[Revision]
+    created_at: float
+
+    state: State = "waiting"
+    rule: str = ""
+    basis: str = ""  # a fingerprint of all that the rule was chosen by
+    terms: Terms | None = None  # None for a call that nobody was asked about
+    grant: Vote | None = None  # the standing permission that it ran under
+    cache: tuple[str, float] | None = None  # key and lifetime
+    is_charged: bool = False  # to a budget, for a call that has not gone out yet
+    asked_at: float = 0
+    reminded: bool = False
+    escalated: bool = False
+    held: bool = False  # approved while calls were paused
+    outcome: Outcome | None = None
+
+    @property
+    def revision(self) -> int:
+        return len(self.revisions)
+
+    @property
+    def current(self) -> Revision:
+        return self.revisions[-1]
+
+    @property
+    def digest(self) -> str:
+        return call_digest(self.tool.key, self.current.args)
+
+    @property
+    def is_question(self) -> bool:
+        return (self.tool.server, self.tool.name) == (BUILT_IN, QUESTION_TOOL)
+
+    @property
+    def authors(self) -> list[str]:
+        """The requester and every editor, since an earlier edit may live on in the present arguments."""
+        return [self.requester.user, *(revision.editor.user for revision in self.revisions if revision.editor)]
+
+    @property
+    def approvers(self) -> tuple[str, ...] | None:
+        if self.terms is None or self.terms.approvers is None:
+            return None
+        return (*self.terms.approvers, *(self.terms.escalate_to if self.escalated else ()))
+
+    @property
+    def expires_at(self) -> float:
+        assert self.terms
+        return self.asked_at + self.terms.expires_after
+
+    def deadlines(self) -> dict[Deadline, float]:
+        """Those still to come, the weightiest first."""
+        if self.state != "waiting" or self.terms is None:
+            return {}
+        due: dict[Deadline, float] = {"expire": self.expires_at}
+        if self.terms.escalate_after and not self.escalated:
+            due["escalate"] = self.asked_at + self.terms.escalate_after
+        if self.terms.remind_after and not self.reminded:
+            due["remind"] = self.asked_at + self.terms.remind_after
+        return due
+
+    def is_requester(self, user: str, people: People) -> bool:
+        return people.person(user) == people.person(self.requester.user)
+
+    def is_approver(self, standing: Standing, people: People) -> bool:
+        if self.terms is None:
+            return False
+        if self.approvers is None:
+            return standing.present_in == self.terms.channel and not standing.is_outsider
+        return people.is_among(standing, self.approvers)
+
+    def is_barred(self, user: str, people: People) -> bool:
+        """Whether someone wrote this call and so may not sign it."""
+        assert self.terms
+        return not self.terms.authors_may_sign and people.person(user) in map(people.person, self.authors)
+
+    def may_sign(self, standing: Standing, people: People) -> bool:
+        return self.is_approver(standing, people) and not self.is_barred(standing.user, people)
+
+    def signers(self, people: People) -> list[Standing]:
+        """The distinct, eligible people who signed the present arguments."""
+        votes = [self.grant] if self.grant else self.current.votes
+        return list({people.person(vote.by.user): vote.by for vote in votes if self.may_sign(vote.by, people)}.values())
+
+    def is_signed(self, people: People) -> bool:
+        return self.terms is not None and len(self.signers(people)) >= self.terms.quorum
+
+
+def call_digest(tool_key: str, args: Json) -> str:
+    """Equal for identical calls. 120 and 120.0 are the same payment."""
+
+    def whole(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: whole(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [whole(inner) for inner in value]
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    return fingerprint([tool_key, whole(args)])

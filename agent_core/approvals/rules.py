@@ -1,0 +1,151 @@
+"""Which rule a call meets. Nothing here does I/O."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from iso4217 import Currency
+
+from agent_core.approvals import expressions
+from agent_core.approvals.expressions import UnreadableError
+from agent_core.approvals.money import Money
+from agent_core.approvals.people import People, is_group
+from agent_core.approvals.request import Request, Terms, ToolRef
+from agent_core.settings import Settings
+from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
+from agent_core.text import Json, fingerprint
+from agent_core.tools.tool import BUILT_IN, Tool
+
+
+@dataclass(frozen=True)
+class Charge:
+    """What a call would take from its rule's budget."""
+
+    amount: Decimal
+    currency: str
+    limit: Decimal
+    period: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Literal["allow", "ask", "deny"]
+    name: str
+    rule: DefaultRuleSettings
+    charge: Charge | None = None
+    cause: str = ""  # of a denial
+
+
+def names_tool(rule: RuleSettings, tool: Tool | ToolRef) -> bool:
+    if {tool.name, tool.key, tool.alias} & set(rule.tools):
+        return True
+    # A catch-all is not meant for the calculator, and an alias's made-up prefix must not meet a glob.
+    return tool.server != BUILT_IN and any(
+        fnmatchcase(tool.name, glob) or ("." in glob and fnmatchcase(tool.key, glob)) for glob in rule.tools
+    )
+
+
+class Rulebook:
+    def __init__(self, settings: Settings, people: People) -> None:
+        self._people = people
+        self.rules = [(rule.name or f"rule {number}", rule) for number, rule in enumerate(settings.rules, 1)]
+        self._default = settings.default_rule or DefaultRuleSettings()
+        self._version = fingerprint(
+            settings.model_dump(mode="json", include={"rules", "default_rule", "groups", "people"})
+            | {"allow": [section and section.allow for section in (settings.slack, settings.discord)]}
+        )
+        self._platform_groups = [member for member in people.expand(settings.groups) if is_group(member)]
+
+    def groups_read_for(self, tool: ToolRef) -> list[str]:
+        """The platform groups to look a requester up in before judging their call to this tool."""
+        conditions = (rule.when or "" for _, rule in self.rules if names_tool(rule, tool))
+        return self._platform_groups if any("groups" in condition for condition in conditions) else []
+
+    def basis(self, request: Request) -> str:
+        """While this and the arguments stay the same, so does the verdict."""
+        return fingerprint([self._version, request.requester.groups, request.tool.read_only])[:12]
+
+    def options(self, request: Request, *, must_ask: bool) -> list[Verdict]:
+        """The verdicts to try in turn. All but the last have a budget, which may be spent."""
+        found = []
+        for verdict in self._matches(request, must_ask):
+            found.append(verdict)
+            if verdict.charge is None:
+                break
+        return found
+
+    def terms(self, rule: DefaultRuleSettings, request: Request) -> Terms:
+        return Terms(
+            channel=rule.channel or request.origin.place.channel,
+            approvers=None if rule.approvers is None else self._people.expand(rule.approvers),
+            quorum=rule.quorum,
+            authors_may_sign=rule.authors_may_sign,
+            buttons=rule.buttons,
+            expires_after=rule.expires_after,
+            remind_after=rule.remind_after,
+            escalate_after=rule.escalate_after,
+            escalate_to=self._people.expand(rule.escalate_to),
+            grant_for=rule.grant_for if "always" in rule.buttons else None,
+            money=rule.money,
+            preview=rule.preview,
+        )
+
+    def facts(self, request: Request) -> Json:
+        """The variables of a CEL expression."""
+        return {
+            "args": request.current.args,
+            "tool": {"name": request.tool.name, "server": request.tool.server},
+            "user": {"id": request.requester.user, "groups": self._people.groups_of(request.requester)},
+            "channel": {"id": request.origin.place.channel, "is_dm": request.origin.is_dm},
+        }
+
+    def money(self, request: Request) -> Money | None:
+        """The amount for a card or form to show in its currency, if the rule names one and it can be read."""
+        if request.terms and request.terms.money:
+            with suppress(UnreadableError):
+                return expressions.money_in(request.terms.money, self.facts(request))
+        return None
+
+    def _matches(self, request: Request, must_ask: bool) -> Iterator[Verdict]:
+        facts = self.facts(request)
+        overspent = False
+        for name, rule in self.rules:
+            if not names_tool(rule, request.tool) or (must_ask and rule.action == "allow"):
+                continue
+            try:
+                if rule.when is None or expressions.holds(rule.when, facts):
+                    yield _verdict(name, rule, _charge(rule, facts))
+                    overspent = True  # only a spent budget asks for the next match
+            except UnreadableError as error:
+                yield Verdict("deny", name, rule, cause=f"The rule “{name}” cannot judge this call: {error}.")
+        is_harmless = request.tool.read_only or request.tool.server == BUILT_IN
+        if request.is_question:
+            yield Verdict(
+                "ask", "question", DefaultRuleSettings(approvers=(request.requester.user,), self_approval=True)
+            )
+        elif is_harmless and not (must_ask or overspent):
+            yield Verdict("allow", "read-only" if request.tool.read_only else "built-in", DefaultRuleSettings())
+        else:
+            yield _verdict(self._default.name or "default", self._default, None)
+
+
+def _verdict(name: str, rule: DefaultRuleSettings, charge: Charge | None) -> Verdict:
+    cause = f"The rule “{name}” forbids this call." if rule.action == "deny" else ""
+    return Verdict(rule.action, name, rule, charge, cause)
+
+
+def _charge(rule: RuleSettings, facts: Json) -> Charge | None:
+    if (budget := rule.budget) is None:
+        return None
+    per_currency = budget.sum or isinstance(budget.limit, dict)
+    currency = expressions.money_in(rule.money, facts).currency if rule.money and per_currency else ""
+    cost = max(expressions.amount(budget.sum, facts), Decimal(0)) if budget.sum else Decimal(1)
+    if isinstance(budget.limit, dict):
+        limit = next((figure for code, figure in budget.limit.items() if code.upper() == currency), Decimal(-1))
+    else:
+        # A made-up code must not open a fresh budget.
+        limit = budget.limit if not (rule.money and per_currency) or currency in Currency.__members__ else Decimal(-1)
+    return Charge(cost, currency, limit, budget.per)

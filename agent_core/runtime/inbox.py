@@ -1,0 +1,140 @@
+"""The inbox: everything that a conversation has yet to handle, in order. Its events are a stored format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+from sqlalchemy import Connection, bindparam, delete, func, literal_column, select, text, update
+
+from agent_core.events import Message, Origin
+from agent_core.runtime.jobs import Job
+from agent_core.storage.tables import conversations, inbox
+
+KEPT_SECONDS = 3 * 86400  # Slack may deliver an event again for 24 hours
+
+
+class Said(BaseModel):
+    kind: Literal["message"] = "message"
+    message: Message
+
+    @property
+    def origin(self) -> Origin:
+        return self.message.origin
+
+
+class Decision(BaseModel):
+    kind: Literal["decision"] = "decision"
+    request: str
+    revision: int
+    origin: Origin
+
+
+class Summarised(BaseModel):
+    kind: Literal["summary"] = "summary"
+    text: str
+    after: int  # the summary that it builds on ended with this event
+    through: int
+    origin: Origin
+
+
+class Reset(BaseModel):
+    kind: Literal["reset"] = "reset"
+    origin: Origin
+
+
+Event = Annotated[Said | Decision | Summarised | Reset, Field(discriminator="kind")]
+_EVENTS: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+@dataclass(frozen=True)
+class Row:
+    id: int
+    event: Event
+    sender: str | None
+    failures: int
+    stop: bool
+    created_at: float
+
+
+_IS_OPEN = inbox.c.state == literal_column("'open'")  # a literal, to match the partial index
+_THIS = inbox.c.id == bindparam("row")
+_OLDEST = select(inbox).where(_IS_OPEN, inbox.c.conversation == bindparam("conversation")).order_by(inbox.c.id).limit(1)
+_CHANGE = update(inbox).where(_THIS, _IS_OPEN)
+# Both databases spell these alike, and SQLAlchemy would compile a dialect's own upsert afresh on every call.
+_TOUCH = text(
+    "INSERT INTO conversations (id, channel, last_message_id, last_event_at) VALUES (:id, :channel, :message, :now) "
+    "ON CONFLICT (id) DO UPDATE SET last_event_at = excluded.last_event_at, "
+    "last_message_id = coalesce(excluded.last_message_id, conversations.last_message_id)"
+)
+_ADD = text(
+    "INSERT INTO inbox (key, conversation, sender, event, state, failures, stop, not_before, created_at) "
+    "VALUES (:key, :conversation, :sender, :event, 'open', 0, false, 0, :now) ON CONFLICT (key) DO NOTHING RETURNING id"
+)
+
+
+def add(connection: Connection, event: Event, *, sender: str | None, now: float) -> list[Job]:
+    """Queue an event and return the job for it, or none if it is a message that was queued before."""
+    origin = event.origin
+    message_id = origin.message_id if isinstance(event, Said) else None
+    # This locks the conversation's row, so its events commit in the order of their ids.
+    touched = {"id": origin.conversation, "channel": origin.place.channel, "message": message_id, "now": now}
+    connection.execute(_TOUCH, touched)
+    row = {"conversation": origin.conversation, "sender": sender, "event": event.model_dump_json(), "now": now}
+    added = connection.scalar(_ADD, {**row, "key": message_id and f"{origin.place.channel}/{message_id}"})
+    return [Job("conversation", origin.conversation)] if added else []
+
+
+def oldest(connection: Connection, conversation: str, now: float) -> Row | None:
+    row = connection.execute(_OLDEST, {"conversation": conversation}).first()
+    if row is None or row.not_before > now:
+        return None
+    return Row(row.id, _EVENTS.validate_python(row.event), row.sender, row.failures, row.stop, row.created_at)
+
+
+def close(connection: Connection, row: Row) -> bool:
+    """Mark a row done. False if another runner got there first."""
+    return bool(connection.execute(_CHANGE, {"row": row.id, "state": "done", "event": None}).rowcount)
+
+
+def set_aside(connection: Connection, row: Row) -> bool:
+    return bool(connection.execute(_CHANGE, {"row": row.id, "state": "set_aside"}).rowcount)
+
+
+def postpone(connection: Connection, row: Row, *, until: float, failures: int) -> None:
+    connection.execute(_CHANGE, {"row": row.id, "not_before": until, "failures": failures})
+
+
+def ask_to_stop(connection: Connection, channel: str, senders: Sequence[str]) -> int:
+    """Flag someone's unfinished turns in a channel, and return how many there are."""
+    there = select(conversations.c.id).where(
+        conversations.c.id == inbox.c.conversation, conversations.c.channel == channel
+    )
+    flagged = update(inbox).where(_IS_OPEN, inbox.c.sender.in_(senders), there.exists()).values(stop=True)
+    return connection.execute(flagged).rowcount
+
+
+def is_stopped(connection: Connection, row_id: int) -> bool:
+    return bool(connection.scalar(select(inbox.c.stop).where(inbox.c.id == row_id)))
+
+
+def count_since(connection: Connection, senders: Sequence[str], since: float, before: int) -> int:
+    """How many messages someone sent ahead of a given row."""
+    theirs = (inbox.c.created_at > since, inbox.c.sender.in_(senders), inbox.c.key.is_not(None), inbox.c.id < before)
+    return connection.execute(select(func.count()).where(*theirs)).scalar_one()
+
+
+def ready(connection: Connection, now: float) -> list[Job]:
+    query = select(inbox.c.conversation).where(_IS_OPEN).group_by(inbox.c.conversation)
+    return [Job("conversation", key) for key in connection.scalars(query.having(func.max(inbox.c.not_before) <= now))]
+
+
+def last_messages(connection: Connection, platform: str) -> dict[str, str]:
+    known = select(conversations.c.channel, conversations.c.last_message_id).where(
+        conversations.c.channel.startswith(f"{platform}:"), conversations.c.last_message_id.is_not(None)
+    )
+    return {channel: message_id for channel, message_id in connection.execute(known)}  # noqa: C416
+
+
+def purge(connection: Connection, now: float) -> None:
+    connection.execute(delete(inbox).where(inbox.c.created_at < now - KEPT_SECONDS, inbox.c.state == "done"))
