@@ -1,0 +1,107 @@
+"""Finished tasks and their results, with a word index whose cost does not grow with the channel.
+
+The databases' own full-text indexes score every match, so they slow down in a channel that repeats one kind of task.
+This one reads only the newest few episodes of each word: a rare word reaches back any distance, a common one does not.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, delete, literal, select, text
+
+from agent_core.memory.tables import episode_terms, episodes, vectors
+from agent_core.memory.words import query_terms
+
+MAX_TASK_CHARS = 300
+MAX_RESULT_CHARS = 400
+MAX_TERMS = 32  # of an episode, and of a query
+EPISODES_PER_TERM = 20
+
+_INSERT = text(
+    "INSERT INTO episodes (event, conversation, channel, owner, task, result, created_at) "
+    "VALUES (:event, :conversation, :channel, :owner, :task, :result, :created_at) ON CONFLICT DO NOTHING"
+)
+# Terms travel as one JSON array, so each of these is one statement with one text, however many there are.
+_INDEX = {
+    "sqlite": text("INSERT INTO episode_terms (term, event) SELECT value, :event FROM json_each(:terms)"),
+    "postgresql": text(
+        "INSERT INTO episode_terms (term, event) "
+        "SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))"
+    ),
+}
+_HITS = {
+    "sqlite": """
+        SELECT term, event FROM json_each(:terms) AS wanted CROSS JOIN episode_terms
+        WHERE term = wanted.value AND event >= coalesce(
+            (SELECT event FROM episode_terms WHERE term = wanted.value ORDER BY event DESC LIMIT 1 OFFSET :reach - 1), 0
+        )""",
+    "postgresql": """
+        SELECT term, event FROM json_array_elements_text(CAST(:terms AS json)) AS wanted, LATERAL (
+            SELECT term, event FROM episode_terms WHERE term = CAST(wanted.value AS bigint)
+            ORDER BY event DESC LIMIT :reach
+        ) AS newest""",
+}
+# Each word shares one point among the episodes that hold it.
+_BEST = """
+    SELECT event, owner, task, result, created_at, score FROM (
+        SELECT event, sum(share) AS score
+        FROM (SELECT event, 1.0 / count(*) OVER (PARTITION BY term) AS share FROM ({hits}) AS hits) AS shares
+        GROUP BY event ORDER BY score DESC, event DESC LIMIT :count
+    ) AS best JOIN episodes USING (event) WHERE channel = :channel ORDER BY score DESC, event DESC"""
+_SEARCH = {dialect: text(_BEST.format(hits=hits)) for dialect, hits in _HITS.items()}
+_NEWEST = (
+    select(episodes.c["event", "owner", "task", "result", "created_at"])
+    .where(episodes.c.channel == bindparam("channel"))
+    .order_by(episodes.c.event.desc())
+    .limit(bindparam("count"))
+)
+_VECTOR_PREFIX = "episode:"
+
+
+@dataclass(frozen=True)
+class Episode:
+    event: int
+    owner: str
+    task: str
+    result: str
+    created_at: float
+
+    @property
+    def vector_key(self) -> str:
+        return f"{_VECTOR_PREFIX}{self.event}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.task}\n{self.result}"
+
+
+def add(connection: Connection, episode: Episode, conversation: str, channel: str) -> None:
+    if connection.execute(_INSERT, {**vars(episode), "conversation": conversation, "channel": channel}).rowcount:
+        indexed = {"event": episode.event, "terms": _hashed_terms(channel, episode.text)}
+        connection.execute(_INDEX[connection.dialect.name], indexed)
+
+
+def matching(connection: Connection, channel: str, query: str, count: int) -> dict[Episode, float]:
+    """The channel's episodes that share the rarest words with the query, with their scores."""
+    values = {"channel": channel, "terms": _hashed_terms(channel, query), "reach": EPISODES_PER_TERM, "count": count}
+    rows = connection.execute(_SEARCH[connection.dialect.name], values)
+    return {Episode(*row[:-1]): float(row.score) for row in rows}
+
+
+def newest(connection: Connection, channel: str, count: int) -> list[Episode]:
+    return [Episode(*row) for row in connection.execute(_NEWEST, {"channel": channel, "count": count})]
+
+
+def remove(connection: Connection, which: ColumnElement[bool]) -> None:
+    keys = select(literal(_VECTOR_PREFIX) + cast(episodes.c.event, Text)).where(which)
+    connection.execute(delete(vectors).where(vectors.c.key.in_(keys)))
+    connection.execute(delete(episode_terms).where(episode_terms.c.event.in_(select(episodes.c.event).where(which))))
+    connection.execute(delete(episodes).where(which))
+
+
+def _hashed_terms(channel: str, words: str) -> str:
+    digests = {
+        hashlib.blake2b(f"{channel} {term}".encode(), digest_size=6).digest() for term in query_terms(words)[:MAX_TERMS]
+    }
+    return json.dumps([int.from_bytes(digest) for digest in digests])

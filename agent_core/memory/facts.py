@@ -1,0 +1,161 @@
+"""What is remembered about each person, in LangGraph's store under ("memories", user id)."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from langgraph.store.base import PutOp, SearchItem, SearchOp
+from sqlalchemy import Connection, bindparam, column, delete, select, table
+
+from agent_core.errors import RefusedError
+from agent_core.memory.tables import vectors
+from agent_core.memory.words import bm25, fold, query_terms, terms
+from agent_core.storage.database import Database
+from agent_core.storage.store import DatabaseStore, store_on
+from agent_core.text import fingerprint, storable
+
+MAX_FACT_CHARS = 500
+MAX_FACTS = 1000
+MAX_CANDIDATES = 5
+
+_store = table("store", column("prefix"))
+_ANY_FACT = select(_store.c.prefix).where(_store.c.prefix == bindparam("prefix")).limit(1)
+
+
+@dataclass(frozen=True)
+class Fact:
+    owner: str  # the platform id that it was saved under
+    key: str
+    text: str
+    dm_only: bool
+    saved_at: float
+
+    @property
+    def vector_key(self) -> str:
+        return f"fact:{self.owner}:{self.key}"
+
+    @property
+    def id(self) -> str:
+        """What a button carries. It changes with the text, so an old button never shares words that it did not show."""
+        return fingerprint([self.owner, self.key, self.text])
+
+
+@dataclass(frozen=True)
+class Match:
+    """What some words point to: one fact for certain, or else the nearest few."""
+
+    fact: Fact | None
+    candidates: Sequence[Fact] = ()
+
+
+class Facts:
+    """Every method acts on one person's own facts, read afresh: another replica may have changed them."""
+
+    def __init__(self, database: Database, clock: Callable[[], float], ids_of: Callable[[str], Sequence[str]]) -> None:
+        self._database = database
+        self._store = DatabaseStore(database)
+        self._clock = clock
+        self._ids_of = ids_of
+
+    async def of(self, user: str, *, in_channel: bool = False) -> list[Fact]:
+        return await self._database.read(read_facts, self._ids_of(user), in_channel=in_channel)
+
+    async def add(self, user: str, text: str, *, dm_only: bool) -> tuple[Fact, bool]:
+        """Save a fact, and return it with whether anything changed."""
+        fact = self._new(user, text, dm_only)
+        known = await self.of(user)
+        if twin := await asyncio.to_thread(_twin, fact.text, known):
+            if dm_only or not twin.dm_only:
+                return twin, False
+            # Said in a channel, it is no longer private. To the channel this must look like any new fact.
+            await self._write(fact, instead_of=twin)
+        elif len(known) >= MAX_FACTS:
+            raise RefusedError(f"I keep at most {MAX_FACTS:,} facts for one person. Delete some first.")
+        else:
+            await self._write(fact)
+        return fact, True
+
+    async def correct(self, user: str, old: Fact, text: str) -> None:
+        fact = self._new(old.owner, text, old.dm_only)
+        others = [other for other in await self.of(user) if other != old]
+        if await asyncio.to_thread(_twin, fact.text, others):
+            raise RefusedError("I already remember that. Delete this one instead.")
+        await self._write(replace(fact, saved_at=old.saved_at), instead_of=old)
+
+    async def share(self, fact: Fact, *, shared: bool) -> None:
+        await self._write(replace(fact, dm_only=not shared))
+
+    async def delete(self, doomed: Sequence[Fact]) -> None:
+        await self._drop_vectors(doomed)
+        await self._store.abatch([PutOp(_namespace(fact.owner), fact.key, None) for fact in doomed])
+
+    async def match(self, user: str, text: str, *, in_channel: bool = False) -> Match:
+        return await asyncio.to_thread(_match, text, await self.of(user, in_channel=in_channel))
+
+    def _new(self, user: str, text: str, dm_only: bool) -> Fact:
+        text = " ".join(storable(text).split())
+        if not text:
+            raise RefusedError("Say what I should remember.")
+        if len(text) > MAX_FACT_CHARS:
+            raise RefusedError(
+                f"A fact can have {MAX_FACT_CHARS} characters, and this has {len(text):,}. Shorten it or split it."
+            )
+        # Keyed by its words, a fact that two replicas save at once is still one row.
+        return Fact(user, fingerprint(_gist(text)), text, dm_only, self._clock())
+
+    async def _write(self, fact: Fact, instead_of: Fact | None = None) -> None:
+        value = {"data": fact.text, "dm_only": fact.dm_only, "saved_at": fact.saved_at}
+        writes = [PutOp(_namespace(fact.owner), fact.key, value)]
+        if instead_of and instead_of.vector_key != fact.vector_key:
+            await self._drop_vectors([instead_of])
+            writes.append(PutOp(_namespace(instead_of.owner), instead_of.key, None))
+        await self._store.abatch(writes)
+
+    async def _drop_vectors(self, facts: Sequence[Fact]) -> None:
+        statement = delete(vectors).where(vectors.c.key.in_([fact.vector_key for fact in facts]))
+        await self._database.write(lambda connection: connection.execute(statement).close())
+
+
+def read_facts(connection: Connection, ids: Sequence[str], *, in_channel: bool) -> list[Fact]:
+    """A person's facts, newest first, without those that a channel may not see."""
+    facts = []
+    for owner in ids:
+        namespace = _namespace(owner)
+        # Most speakers have none, and a search of the store costs several times as much as this look.
+        if connection.scalar(_ANY_FACT, {"prefix": ".".join(namespace)}) is None:
+            continue
+        [items] = store_on(connection).batch([SearchOp(namespace, limit=2 * MAX_FACTS, refresh_ttl=False)])
+        facts += [
+            Fact(owner, item.key, item.value["data"], item.value.get("dm_only", False), item.value.get("saved_at", 0))
+            for item in cast(list[SearchItem], items)
+            if item.namespace == namespace
+        ]
+    usable = [fact for fact in facts if not (in_channel and fact.dm_only)]
+    return sorted(usable, key=lambda fact: (-fact.saved_at, fact.key))
+
+
+def _namespace(user: str) -> tuple[str, str]:
+    return "memories", user.replace("%", "%25").replace(".", "%2E")  # the store joins labels with dots
+
+
+def _gist(text: str) -> str:
+    return " ".join(fold(text).replace("’", "'").split()).rstrip(".!。")
+
+
+def _twin(text: str, facts: Sequence[Fact]) -> Fact | None:
+    gist = _gist(text)
+    return next((fact for fact in facts if _gist(fact.text) == gist), None)
+
+
+def _match(text: str, facts: Sequence[Fact]) -> Match:
+    if twin := _twin(storable(text), facts):
+        return Match(twin)
+    wanted = query_terms(text)
+    documents = [terms(fact.text) for fact in facts]
+    scores = bm25(wanted, documents)
+    complete = [position for position in scores if set(wanted) <= set(documents[position])]
+    if len(complete) == 1:
+        return Match(facts[complete[0]])
+    nearest = sorted(complete or scores, key=scores.__getitem__, reverse=True)
+    return Match(None, [facts[position] for position in nearest[:MAX_CANDIDATES]])

@@ -1,0 +1,178 @@
+"""Memory as the rest of the product sees it."""
+
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, delete
+
+from agent_core.content import Form, Notice
+from agent_core.errors import FormError, RefusedError
+from agent_core.events import Click, Origin
+from agent_core.memory import episodes, pages, tables, transcript
+from agent_core.memory.episodes import MAX_RESULT_CHARS, MAX_TASK_CHARS, Episode
+from agent_core.memory.facts import Fact, Facts
+from agent_core.memory.pages import TEXT_FIELD, View
+from agent_core.memory.ranking import Ranker
+from agent_core.memory.recall import recall
+from agent_core.memory.tools import MemoryTools, Tell, knowledge_tool
+from agent_core.platform import Finding
+from agent_core.settings.root import Settings
+from agent_core.storage.database import Database
+from agent_core.text import Json, Redactor, shorten, storable
+from agent_core.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from agent_core.memory.knowledge import Knowledge
+
+
+class Memory:
+    def __init__(
+        self,
+        database: Database,
+        ranker: Ranker,
+        knowledge: "Knowledge | None",
+        *,
+        clock: Callable[[], float],
+        ids_of: Callable[[str], Sequence[str]],
+        tell: Tell,
+    ) -> None:
+        self._database = database
+        self._ranker = ranker
+        self._knowledge = knowledge
+        self._ids_of = ids_of
+        self._facts = Facts(database, clock, ids_of)
+        tools = MemoryTools(database, self._facts, clock, tell).all()
+        self.tools: Sequence[Tool] = [*tools, knowledge_tool(knowledge)] if knowledge else tools
+
+    async def recall(self, user: str, origin: Origin, query: str) -> str:
+        """The system prompt's section of the speaker's facts and this channel's related episodes, or ""."""
+        return await recall(self._database, self._ranker, self._ids_of(user), origin, query)
+
+    def record(
+        self,
+        connection: Connection,
+        *,
+        event: int,
+        origin: Origin,
+        user: str,
+        messages: Sequence[Json],
+        task: str | None,
+        result: str | None,
+        now: float,
+    ) -> None:
+        """Keep a turn's messages and, if it finished a task, an episode. Call it in the turn's closing transaction."""
+        transcript.add(connection, event, origin, messages, now)
+        called = {call["function"]["name"] for message in messages for call in message.get("tool_calls") or ()}
+        # The episode of "remember that..." would repeat the fact to other people, and after it was forgotten.
+        if task and result and called.isdisjoint({"remember", "forget"}):
+            task, result = storable(shorten(task, MAX_TASK_CHARS)), storable(shorten(result, MAX_RESULT_CHARS))
+            episodes.add(connection, Episode(event, user, task, result, now), origin.conversation, origin.place.channel)
+
+    def purge(self, connection: Connection, conversations: Sequence[str]) -> None:
+        """Delete these conversations' transcripts and episodes."""
+        if conversations:
+            episodes.remove(connection, tables.episodes.c.conversation.in_(conversations))
+            connection.execute(delete(tables.transcript).where(tables.transcript.c.conversation.in_(conversations)))
+
+    async def page(self, user: str, *, private: bool, number: int = 0) -> Notice:
+        """A person's facts, to be shown to them alone. A fact added from a `private` page is for DMs only."""
+        return pages.listing(await self._facts.of(user), View(private, number))
+
+    async def add(self, user: str, text: str, *, private: bool) -> Notice:
+        return pages.saved(*await self._facts.add(user, text, dm_only=private))
+
+    async def remove(self, user: str, text: str) -> Notice:
+        """Delete the one fact that the words point to, or else offer the nearest. Shown to its owner alone."""
+        if not text.strip():
+            raise RefusedError("Say what I should forget.")
+        match = await self._facts.match(user, text)
+        if match.fact:
+            await self._facts.delete([match.fact])
+            return pages.forgotten(match.fact)
+        if not match.candidates:
+            raise RefusedError("I remember nothing with those words, so nothing was deleted.")
+        return pages.candidates(match.candidates)
+
+    async def press(self, click: Click) -> Form | Notice:
+        verb, view, fact_id = pages.parse(click.action)
+        match verb:
+            case "add":
+                return pages.add_form(view)
+            case "correct":
+                return pages.correct_form(view, await self._own(click.user, fact_id))
+            case "erase":
+                return pages.erase_question(view)
+            case "page":
+                news = ""
+            case "share" | "unshare":
+                await self._facts.share(await self._own(click.user, fact_id), shared=verb == "share")
+                news = "I will use that in channels too." if verb == "share" else "I will use that in DMs only."
+            case "delete":
+                await self._facts.delete([await self._own(click.user, fact_id)])
+                news = "Deleted."
+            case "erase_confirmed":
+                await self._facts.delete(await self._facts.of(click.user))
+                await self._database.write(_erase_traces, self._ids_of(click.user))
+                news = "I have erased your facts, and my notes of your tasks."
+            case _:
+                raise pages.outdated()
+        return pages.listing(await self._facts.of(click.user), view, news)
+
+    async def submit(self, click: Click, values: Mapping[str, str]) -> Notice:
+        verb, view, fact_id = pages.parse(click.action)
+        if verb not in {"add", "correct"}:
+            raise pages.outdated()
+        old = await self._own(click.user, fact_id) if verb == "correct" else None
+        try:
+            if old:
+                await self._facts.correct(click.user, old, values.get(TEXT_FIELD, old.text))
+                news = "Corrected."
+            else:
+                _, is_new = await self._facts.add(click.user, values.get(TEXT_FIELD, ""), dm_only=view.private)
+                view, news = View(view.private), "Saved." if is_new else "I already remember that."
+        except RefusedError as error:
+            raise FormError({TEXT_FIELD: str(error)}) from None
+        return pages.listing(await self._facts.of(click.user), view, news)
+
+    async def check(self) -> list[Finding]:
+        findings = [await self._ranker.vectors.check()] if self._ranker.vectors else []
+        return findings + (await self._knowledge.check() if self._knowledge else [])
+
+    async def _own(self, user: str, fact_id: str) -> Fact:
+        for fact in await self._facts.of(user):
+            if fact.id == fact_id:
+                return fact
+        raise RefusedError("That is not among your memories. It may have been corrected or deleted.")
+
+
+@asynccontextmanager
+async def open_memory(
+    settings: Settings,
+    database: Database,
+    *,
+    clock: Callable[[], float],
+    ids_of: Callable[[str], Sequence[str]],
+    tell: Tell,
+) -> AsyncIterator[Memory]:
+    """`ids_of` gives all of one person's platform ids; `tell` durably posts a notice where they asked."""
+    async with AsyncExitStack() as stack:
+        # NumPy and the PDF reader are imported only by those who configure them.
+        vectors = knowledge = None
+        if settings.embeddings:
+            from agent_core.memory.embedders import open_embedder
+            from agent_core.memory.vectors import Vectors
+
+            embed = await stack.enter_async_context(open_embedder(settings.embeddings, Redactor(settings.secrets())))
+            vectors = Vectors(settings.embeddings.name, embed, database, clock)
+        ranker = Ranker(vectors)
+        if settings.knowledge:
+            from agent_core.memory.knowledge import open_knowledge
+
+            knowledge = await stack.enter_async_context(open_knowledge(settings.knowledge.path, ranker))
+        yield Memory(database, ranker, knowledge, clock=clock, ids_of=ids_of, tell=tell)
+
+
+def _erase_traces(connection: Connection, ids: Sequence[str]) -> None:
+    episodes.remove(connection, tables.episodes.c.owner.in_(ids))
+    connection.execute(delete(tables.vectors).where(tables.vectors.c.owner.in_(ids)))

@@ -1,0 +1,117 @@
+"""How a person's facts look to them: the list, its forms and its confirmations.
+
+An action reads `memory:<verb>:<dm or channel>:<page>:<fact id>`. It carries where the list was opened, because a
+submitted form no longer knows.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from agent_core.content import Block, Button, Buttons, Field, Form, Heading, Notice, Quote, line
+from agent_core.errors import RefusedError
+from agent_core.memory.facts import MAX_FACT_CHARS, Fact
+from agent_core.text import visible
+
+FACTS_PER_PAGE = 8
+TEXT_FIELD = "text"
+TITLE = "What I remember about you"
+
+
+@dataclass(frozen=True)
+class View:
+    """Which page of the list someone is on, and whether that is in a DM or on the App Home."""
+
+    private: bool
+    page: int = 0
+
+    def action(self, verb: str, fact: Fact | None = None) -> str:
+        return f"memory:{verb}:{'dm' if self.private else 'channel'}:{self.page}:{fact.id if fact else ''}"
+
+
+def parse(action: str) -> tuple[str, View, str]:
+    """An action's verb, view and fact id."""
+    if not (match := re.fullmatch(r"memory:(\w+):(dm|channel):(\d{1,4}):(\w*)", action)):
+        raise outdated()
+    return match[1], View(match[2] == "dm", int(match[3])), match[4]
+
+
+def outdated() -> RefusedError:
+    return RefusedError("That button no longer works. Open your memories again.")
+
+
+def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
+    pages = max(1, math.ceil(len(facts) / FACTS_PER_PAGE))
+    view = replace(view, page=max(0, min(view.page, pages - 1)))
+    blocks: list[Block] = [line(news)] if news else []
+    blocks.append(Heading(TITLE))
+    for fact in facts[view.page * FACTS_PER_PAGE :][:FACTS_PER_PAGE]:
+        share = ("Share", "share") if fact.dm_only else ("Unshare", "unshare")
+        verbs = (("Correct", "correct"), share, ("Delete", "delete"))
+        blocks += [_shown(fact), Buttons(tuple(Button(label, view.action(verb, fact)) for label, verb in verbs))]
+
+    buttons = [Button("Add", view.action("add"), "primary")]
+    if view.page > 0:
+        buttons.append(Button("Newer", replace(view, page=view.page - 1).action("page")))
+    if view.page < pages - 1:
+        buttons.append(Button("Older", replace(view, page=view.page + 1).action("page")))
+    buttons.append(Button("Erase all", view.action("erase"), "danger"))  # also with no facts: there may be episodes
+
+    if not facts:
+        blocks.append(line("Nothing yet. Tell me what to remember, or add it here."))
+    else:
+        position = f"Page {view.page + 1} of {pages}. " if pages > 1 else ""
+        blocks.append(line(f"{position}Only you see this list. Share lets me use a fact in channels.", small=True))
+    return Notice(news or TITLE, (*blocks, Buttons(tuple(buttons))))
+
+
+def candidates(facts: Sequence[Fact]) -> Notice:
+    words = "Nothing was deleted. Which do you mean?"
+    blocks: list[Block] = [line(words)]
+    for fact in facts:
+        blocks += [_shown(fact), Buttons((Button("Delete", View(private=True).action("delete", fact)),))]
+    return Notice(words, tuple(blocks))
+
+
+def saved(fact: Fact, is_new: bool) -> Notice:
+    words = "I will remember this" if is_new else "I already remember this"
+    return about(f"{words}, for DMs only" if fact.dm_only else words, fact.text)
+
+
+def forgotten(fact: Fact) -> Notice:
+    return about("I have forgotten this", fact.text)
+
+
+def about(words: str, text: str) -> Notice:
+    # Spelling out hidden characters keeps a planted instruction from passing as a harmless fact.
+    return Notice(words, (line(f"{words}:"), Quote(visible(text))))
+
+
+def erase_question(view: View) -> Notice:
+    question = "Erase everything I remember about you?"
+    detail = (
+        "This deletes all your facts, and my notes of the tasks you asked for. It cannot be undone. "
+        "Chat transcripts and the audit log stay."
+    )
+    buttons = Button("Erase everything", view.action("erase_confirmed"), "danger"), Button("Keep", view.action("page"))
+    return Notice(question, (line(question), line(detail), Buttons(buttons)))
+
+
+def add_form(view: View) -> Form:
+    where = "only in DMs, until you share it" if view.private else "in channels and DMs"
+    return Form("Add a memory", view.action("add"), "Save", f"I will use this {where}.", (_text_field(""),))
+
+
+def correct_form(view: View, fact: Fact) -> Form:
+    intro = "This replaces what I remembered."
+    return Form("Correct a memory", view.action("correct", fact), "Save", intro, (_text_field(fact.text),))
+
+
+def _text_field(value: str) -> Field:
+    hint = f"One fact, in at most {MAX_FACT_CHARS} characters."
+    return Field(TEXT_FIELD, "What to remember", "multiline", value, required=True, hint=hint)
+
+
+def _shown(fact: Fact) -> Block:
+    return line(visible(fact.text), " (DMs only)") if fact.dm_only else line(visible(fact.text))

@@ -1,0 +1,55 @@
+"""Putting texts in order of relevance: by words, and by meaning where embeddings are configured."""
+
+import asyncio
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from cachetools import LRUCache, cached
+
+from agent_core.memory.words import bm25, query_terms, terms
+
+if TYPE_CHECKING:
+    from agent_core.memory.vectors import Vectors
+
+MEANING_WEIGHT = 0.8  # words get the rest: enough to lift an exact name or number, too little to outvote a paraphrase
+CACHED_TERMS = 1_000_000
+
+
+class Entry(Protocol):
+    """A fact, an episode or a passage."""
+
+    @property
+    def vector_key(self) -> str: ...
+
+    @property
+    def owner(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+E = TypeVar("E", bound=Entry)
+
+
+class Ranker:
+    """Ranks only what it is handed. Its caches are keyed by text, so they cannot bring back anything deleted."""
+
+    def __init__(self, vectors: "Vectors | None") -> None:
+        self.vectors = vectors
+        cache: LRUCache[str, list[str]] = LRUCache(CACHED_TERMS, getsizeof=lambda found: len(found) + 1)
+        self._terms = cached(cache, key=str, lock=threading.Lock())(terms)
+
+    async def rank(self, query: str, entries: Sequence[E], by_words: Mapping[int, float] | None = None) -> list[E]:
+        """The relevant entries, best first. `by_words` gives scores by position, where an index has them already."""
+        if not entries:
+            return []
+        if by_words is None:
+            by_words = await asyncio.to_thread(lambda: bm25(query_terms(query), [self._terms(e.text) for e in entries]))
+        by_meaning = await self.vectors.similarities(query, entries) if self.vectors else {}
+
+        best = max(by_words.values(), default=1)
+        scores = {position: (1 - MEANING_WEIGHT) * score / best for position, score in by_words.items()}
+        for position, similarity in by_meaning.items():
+            scores[position] = scores.get(position, 0) + MEANING_WEIGHT * similarity
+        return [entries[position] for position in sorted(scores, key=scores.__getitem__, reverse=True)]
