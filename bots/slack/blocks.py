@@ -1,0 +1,81 @@
+"""Block Kit's pieces and limits. Text goes only where Slack does not parse it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, Literal
+
+from agent_core.text import Json, shorten, storable
+from bots.shared.splitting import pack, split_text
+
+# Slack documents no limit on a message's blocks together, but has refused about 11,000 characters.
+MESSAGE_BYTES, MESSAGE_BLOCKS = 9_400, 50
+PARAGRAPH_BYTES = 7_000  # leaves room in its message for the rest of a card
+VIEW_BYTES, VIEW_BLOCKS = 240_000, 100
+
+ParagraphKind = Literal["section", "quote", "preformatted"]
+
+
+def size(value: object) -> int:
+    """The bytes that a value adds to a JSON list."""
+    return len(json.dumps(value, ensure_ascii=False).encode()) + len(", ")
+
+
+def plain(text: str, limit: int) -> Json:
+    """A `plain_text` object, for labels. Slack refuses an empty one, and shows a literal `&lt;` as `<`."""
+    literal = re.sub(r"&(?=amp;|lt;|gt;)", "&amp;", storable(text))
+    return {"type": "plain_text", "text": shorten(literal, limit) if text.strip() else "…", "emoji": False}
+
+
+def words(text: str, *styles: str) -> Json:
+    """Literal text within a paragraph."""
+    element: Json = {"type": "text", "text": storable(text)}
+    return element | {"style": dict.fromkeys(styles, True)} if styles else element
+
+
+def footnote(text: str) -> Json:
+    return {"type": "context", "elements": [plain(text, 1_000)]}
+
+
+def paragraph(elements: Iterable[Json], kind: ParagraphKind = "section") -> Iterator[Json]:
+    """Yield as many `rich_text` blocks as the elements need."""
+    for group in pack(_fitted(elements), PARAGRAPH_BYTES, size):
+        yield {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": group}]}
+
+
+def into_messages(blocks: Iterable[Json]) -> Iterator[list[Json]]:
+    return pack(blocks, MESSAGE_BYTES, size, MESSAGE_BLOCKS)
+
+
+def cut_to_fit(blocks: Iterable[Json], most_bytes: int, most_blocks: int) -> list[Json]:
+    """The first blocks of a listing that cannot continue elsewhere, with a note if any are left out."""
+    note = footnote("There is more than Slack can show here. The rest is left out.")
+    pages = pack(blocks, most_bytes - size(note), size, most_blocks - 1)
+    first = next(pages, [])
+    return [*first, note] if next(pages, None) else first
+
+
+def readable(blocks: list[Json]) -> str:
+    """The words in some blocks, a line for each."""
+    return "\n".join(filter(None, ("".join(_strings(block)) for block in blocks if block["type"] != "actions")))
+
+
+def _strings(node: Json) -> Iterator[str]:
+    content: Any = node.get("text") or node.get("url") or node.get("fallback") or node.get("elements", [])
+    if isinstance(content, str):
+        yield content
+    else:
+        for child in content if isinstance(content, list) else [content]:
+            yield from _strings(child)
+
+
+def _fitted(elements: Iterable[Json]) -> Iterator[Json]:
+    """Join neighbouring text of one style, drop empty text, and split what is too long for a block."""
+    for (kind, _), run in groupby(elements, lambda element: (element["type"], element.get("style"))):
+        alike = list(run)
+        if kind != "text":
+            yield from alike
+            continue
+        for piece in split_text("".join(element["text"] for element in alike), PARAGRAPH_BYTES, size):
+            yield alike[0] | {"text": piece}

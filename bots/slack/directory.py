@@ -1,0 +1,123 @@
+"""Who is who in the workspace, and the parts of a message that take a look-up."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from agent_core.errors import TryLaterError, UndeliverableError
+from agent_core.events import Message, Place, native_id
+from agent_core.platform import Profile
+from bots.shared.lookups import K, cached_lookup
+from bots.slack.api import SlackApi
+from bots.slack.blocks import readable
+from bots.slack.errors import SlackRefusedError
+from bots.slack.text import decode, mentions, with_names
+from bots.slack.timings import Timings
+
+logger = logging.getLogger(__name__)
+V = TypeVar("V")
+
+_NO_SUCH_THING = frozenset(
+    {"channel_not_found", "no_such_subteam", "thread_not_found", "user_not_found", "user_not_visible"}
+)
+_MOST_NAMES = 20  # look-ups for one message; further mentions keep their ids
+
+
+class SlackDirectory:
+    """Implements `agent_core.platform.Directory`."""
+
+    def __init__(self, api: SlackApi, timings: Timings) -> None:
+        self._api = api
+        self._deadline = timings.lookup
+        self._profile = self._lookup(self._fetch_profile, timings.profile_lifetime)
+        self._channel_name = self._lookup(self._fetch_channel_name, timings.profile_lifetime)
+        self._thread_start = self._lookup(self._fetch_thread_start, timings.profile_lifetime)
+        self._group = self._lookup(self._fetch_group, timings.membership_lifetime)
+        self._audience = self._lookup(self._fetch_audience, timings.membership_lifetime)
+
+    async def profile(self, user: str) -> Profile:
+        return await self._profile(native_id(user)) or Profile(native_id(user), is_person=False, is_outsider=True)
+
+    async def in_group(self, user: str, group: str) -> bool:
+        return user in await self.members(group)
+
+    async def members(self, group: str) -> frozenset[str]:
+        return await self._group(native_id(group)) or frozenset()
+
+    async def can_see(self, user: str, channel: str) -> bool:
+        return native_id(user) in (await self._audience(native_id(channel)) or ())
+
+    async def complete(self, message: Message) -> Message:
+        place = message.origin.place
+        is_reply = place.thread not in (None, message.origin.message_id)
+        quoted = await self._thread_start(place) if is_reply else None
+        mentioned = mentions(f"{message.text}\n{quoted or ''}")[:_MOST_NAMES]
+        names = dict(await asyncio.gather(*(self._name(sign, target) for sign, target in mentioned)))
+        return replace(message, text=with_names(message.text, names), quoted=quoted and with_names(quoted, names))
+
+    def _lookup(
+        self, fetch: Callable[[K], Awaitable[V]], lifetime: float
+    ) -> Callable[[K], Coroutine[Any, Any, V | None]]:
+        """Cache `fetch`. It gives None for what does not exist; any other refusal is no answer at all."""
+
+        async def fetch_if_there(key: K) -> V | None:
+            try:
+                return await fetch(key)
+            except UndeliverableError as error:
+                if not (isinstance(error, SlackRefusedError) and error.code in _NO_SUCH_THING):
+                    raise TryLaterError(str(error)) from error
+                logger.warning("Looking up %s: %s", key, error)
+                return None
+
+        return cached_lookup(fetch_if_there, lifetime=lifetime, platform="Slack", deadline=self._deadline)
+
+    async def _name(self, sign: str, target: str) -> tuple[str, str]:
+        try:
+            name = (await self.profile(f"slack:{target}")).name if sign == "@" else await self._channel_name(target)
+        except TryLaterError:
+            name = None  # a name is not worth holding up the answer for
+        return target, name or target
+
+    async def _fetch_profile(self, user_id: str) -> Profile:
+        home = await self._api.identity()
+        user = (await self._api.read("users.info", user=user_id))["user"]
+        names = user.get("profile", {})
+        enterprise = user.get("enterprise_user", {}).get("enterprise_id")
+        is_colleague = user.get("team_id") == home.team or (enterprise is not None and enterprise == home.enterprise)
+        is_guest = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
+        return Profile(
+            name=names.get("display_name") or names.get("real_name") or user.get("name") or user_id,
+            is_person=not (user.get("is_bot") or user.get("deleted") or user_id == "USLACKBOT"),
+            is_outsider=is_guest or not is_colleague,
+        )
+
+    async def _fetch_channel_name(self, channel: str) -> str:
+        about = (await self._api.read("conversations.info", channel=channel))["channel"]
+        # Anyone can type an id, and a private channel's name is only for its members.
+        return channel if about.get("is_private") else str(about.get("name", channel))
+
+    async def _fetch_group(self, group: str) -> frozenset[str]:
+        listing = await self._api.read("usergroups.users.list", usergroup=group)
+        return frozenset(f"slack:{user}" for user in listing["users"])
+
+    async def _fetch_audience(self, channel: str) -> frozenset[str]:
+        members = self._api.each("conversations.members", "members", channel=channel, limit=1000)
+        return frozenset([member async for member in members])
+
+    async def _fetch_thread_start(self, place: Place) -> str:
+        home = await self._api.identity()
+        page = await self._api.read("conversations.replies", channel=native_id(place.channel), ts=place.thread, limit=1)
+        first = page["messages"][0]
+        author = first.get("username", "An app")
+        if "user" in first:
+            _, author = await self._name("@", first["user"])
+        if first.get("user") == home.user:  # the text of the bot's own messages is only a preview
+            return f"{author}: {readable(first.get('blocks', []))}"
+        # Alerts from other apps often keep their words in attachments.
+        texts = [
+            first.get("text"),
+            *(each.get("text") or each.get("fallback") for each in first.get("attachments", [])),
+        ]
+        return f"{author}: " + decode("\n".join(filter(None, texts)))

@@ -1,0 +1,111 @@
+"""Forms as modals, and their submissions as values."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+from agent_core.content import MAX_FIELD_CHARS, Field, Form, Notice
+from agent_core.text import Json
+from bots.slack.blocks import VIEW_BLOCKS, VIEW_BYTES, cut_to_fit, paragraph, plain, size, words
+from bots.slack.notices import notice_blocks
+
+_INPUT = "value"
+_BOOLEANS = {"true": "Yes", "false": "No"}
+_NUMBERS = {"integer": re.compile(r"-?(0|[1-9][0-9]*)"), "number": re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")}
+_EXACT_DIGITS = 15  # what a number keeps on its way through Slack's JavaScript client
+
+
+def form_view(form: Form, private_metadata: str) -> Json:
+    blocks = [*paragraph([words(form.intro)]), *(block for field in form.fields for block in _field_blocks(field))]
+    if len(blocks) > VIEW_BLOCKS or size(blocks) > VIEW_BYTES:
+        blocks = cut_to_fit(blocks, VIEW_BYTES, VIEW_BLOCKS)  # a field that is left out keeps its value
+    return {
+        "type": "modal",
+        "callback_id": form.action,
+        "private_metadata": private_metadata,
+        "title": plain(form.title, 24),
+        "submit": plain(form.submit, 24),
+        "close": plain("Cancel", 24),
+        "blocks": blocks,
+    }
+
+
+def notice_view(notice: Notice, replaced: Json) -> Json:
+    """A modal that takes the place of another, to show what came of it."""
+    return {
+        "type": "modal",
+        "private_metadata": replaced["private_metadata"],
+        "title": replaced["title"],
+        "blocks": cut_to_fit(notice_blocks(notice), VIEW_BYTES, VIEW_BLOCKS),
+    }
+
+
+def submitted_values(view: Json) -> dict[str, str]:
+    return {field_id: _entered(inputs[_INPUT]) for field_id, inputs in view["state"]["values"].items()}
+
+
+def placed_errors(problems: Mapping[str, str], input_ids: list[str]) -> dict[str, str]:
+    """Slack shows errors only under inputs, so one that belongs to none goes under the first."""
+    placed: dict[str, str] = {}
+    for field_id, problem in problems.items():
+        block_id = field_id if field_id in input_ids else input_ids[0]
+        placed[block_id] = f"{placed[block_id]} {problem}" if block_id in placed else problem
+    return placed
+
+
+def _entered(state: Json) -> str:
+    return state.get("value") or state.get("selected_date") or (state.get("selected_option") or {}).get("value", "")
+
+
+def _field_blocks(field: Field) -> list[Json]:
+    if field.kind == "fixed":
+        return list(paragraph([words(field.label, "bold"), words(f"\n{field.hint}".rstrip())]))
+    block = {
+        "type": "input",
+        "block_id": field.id,
+        "label": plain(field.label, 2_000),
+        "optional": not field.required,
+        "element": (_typed_input(field) or _text_input(field)) | {"action_id": _INPUT},
+    }
+    return [block | {"hint": plain(field.hint, 2_000)} if field.hint.strip() else block]
+
+
+def _typed_input(field: Field) -> Json | None:
+    """The input made for the field's kind, unless it would alter or refuse the present value."""
+    value = field.value
+    match field.kind:
+        case "boolean":
+            return _menu(_BOOLEANS, value)
+        case "choice" if all(choice.strip() for choice in field.choices):
+            return _menu({choice: choice for choice in field.choices}, value)
+        case "date" if not value or _is_iso_date(value):
+            return {"type": "datepicker"} | ({"initial_date": value} if value else {})
+        case "integer" | "number" if not value or _is_plain_number(value, field.kind):
+            element = {"type": "number_input", "is_decimal_allowed": field.kind == "number"}
+            return element | ({"initial_value": value} if value else {})
+    return None
+
+
+def _text_input(field: Field) -> Json:
+    multiline = field.kind in ("multiline", "json") or "\n" in field.value
+    element = {"type": "plain_text_input", "multiline": multiline, "max_length": MAX_FIELD_CHARS}
+    return element | ({"initial_value": field.value} if field.value else {})
+
+
+def _menu(labels: Mapping[str, str], value: str) -> Json | None:
+    if not labels or (value and value not in labels):
+        return None
+    options = {choice: {"text": plain(label, 75), "value": choice} for choice, label in labels.items()}
+    element: Json = {"type": "static_select", "options": list(options.values())}
+    return element | ({"initial_option": options[value]} if value else {})
+
+
+def _is_plain_number(value: str, kind: str) -> bool:
+    return bool(_NUMBERS[kind].fullmatch(value)) and sum(map(str.isdigit, value)) <= _EXACT_DIGITS
+
+
+def _is_iso_date(value: str) -> bool:
+    try:
+        return date.fromisoformat(value).isoformat() == value
+    except ValueError:
+        return False

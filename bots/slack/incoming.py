@@ -1,0 +1,80 @@
+"""Slack's payloads as the core's events, read without any call to Slack."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from agent_core.events import Click, Message, Origin, Place
+from agent_core.text import Json
+from bots.slack.api import Identity
+from bots.slack.text import decode, without_mention
+
+_SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast")
+_EDIT_WINDOW = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a button was pressed. A submission does not say, so a modal carries this along."""
+
+    channel: str | None  # None on the App Home
+    is_private: bool
+
+    @classmethod
+    def of(cls, body: Json) -> "Source":
+        view = body.get("view")
+        if view is None:
+            channel = body["container"]["channel_id"]
+            return cls(f"slack:{channel}", _is_dm(channel))
+        return cls(None, True) if view["type"] == "home" else cls(**json.loads(view["private_metadata"]))
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
+
+    def click(self, body: Json, action: str) -> Click:
+        return Click(f"slack:{body['user']['id']}", action, self.channel, self.is_private)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads events and commands for one installation."""
+
+    home: Identity
+    by_thread: bool  # whether each thread is a conversation of its own
+
+    def message(self, body: Json) -> Message | None:
+        """What a person said to the bot, if that is what this event is."""
+        event = body["event"]
+        is_addressed = event["type"] == "app_mention" or event.get("channel_type") == "im"
+        if not (is_addressed and self._is_installed_here(body) and _is_spoken(event)):
+            return None
+        return Message(
+            user=f"slack:{event['user']}",
+            origin=self.origin(event["channel"], event["ts"], event.get("thread_ts")),
+            text=decode(without_mention(event.get("text") or "", self.home.user)),
+            attachments=tuple(file.get("name") or "a file" for file in event.get("files", [])),
+        )
+
+    def origin(self, channel: str, ts: str = "", thread: str | None = None) -> Origin:
+        if self.by_thread and ts and not _is_dm(channel):
+            thread = thread or ts
+        conversation = f"slack:{self.home.team}:{channel}" + (f":{thread}" if self.by_thread and thread else "")
+        link = self.home.permalink(channel, ts, thread) if ts else None
+        return Origin(conversation, Place(f"slack:{channel}", thread), _is_dm(channel), ts, link)
+
+    def _is_installed_here(self, body: Json) -> bool:
+        """False for an event from another workspace that has installed the same app."""
+        return all(
+            each.get("team_id") == self.home.team or each.get("user_id") == self.home.user
+            for each in body.get("authorizations", [])
+        )
+
+
+def _is_spoken(event: Json) -> bool:
+    if event.get("subtype") not in _SPOKEN_SUBTYPES or event.get("bot_id") or event.get("user") in (None, "USLACKBOT"):
+        return False
+    # An edit raises its mention again. The desk drops those it has seen, but it does not remember for ever.
+    return "edited" not in event or float(event["edited"]["ts"]) - float(event["ts"]) < _EDIT_WINDOW
+
+
+def _is_dm(channel: str) -> bool:
+    return channel.startswith("D")

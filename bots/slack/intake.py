@@ -1,0 +1,99 @@
+"""Bolt's listeners. Each lets the desk commit, and only then acknowledges; calls to Slack follow on their own."""
+
+import logging
+import re
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from agent_core.content import Form, Notice, note
+from agent_core.errors import FormError, RefusedError, TryLaterError
+from agent_core.platform import FrontDesk
+from agent_core.text import Json
+from bots.slack.forms import notice_view, placed_errors, submitted_values
+from bots.slack.incoming import Reader, Source
+from bots.slack.layout import single_message
+from bots.slack.replies import Replies
+from bots.slack.tasks import Tasks, log_failure
+
+
+class Intake:
+    """If the desk fails, nothing is acknowledged: Slack sends an event again, or tells the person who clicked."""
+
+    def __init__(self, desk: FrontDesk, reader: Reader, replies: Replies, afterwards: Tasks) -> None:
+        self._desk = desk
+        self._reader = reader
+        self._replies = replies
+        self._afterwards = afterwards
+
+    def app(self) -> AsyncApp:
+        # Bolt warns of SLACK_* variables that it finds and that play no part here.
+        quiet = logging.getLogger(f"{__name__}.bolt")
+        quiet.setLevel(logging.ERROR)
+        app = AsyncApp(
+            name="countersign",
+            logger=quiet,
+            authorize=self._authorize,
+            process_before_response=True,
+            request_verification_enabled=False,  # `HttpMode` has done it
+            attaching_conversation_kwargs_enabled=False,
+        )
+        anything = re.compile("")
+        app.event("app_home_opened")(self._on_home_opened)
+        app.event(anything)(self._on_event)
+        app.action(anything)(self._on_click)
+        app.view(anything)(self._on_submission)
+        app.command(anything)(self._on_command)  # whatever it was renamed to in the manifest
+        app.error(self._on_error)
+        return app
+
+    async def _authorize(self) -> AuthorizeResult:
+        """Left to itself, Bolt calls auth.test before an acknowledgement, and drops the event if that fails."""
+        home = self._reader.home
+        return AuthorizeResult(enterprise_id=home.enterprise, team_id=home.team, bot_user_id=home.user, bot_id=home.bot)
+
+    async def _on_home_opened(self, event: Json) -> None:
+        if event.get("tab") == "home":
+            self._afterwards.start(self._replies.publish_home(event["user"]))
+
+    async def _on_event(self, body: Json) -> None:
+        if message := self._reader.message(body):
+            try:
+                await self._desk.receive(message)
+            except RefusedError as refusal:
+                self._afterwards.start(self._replies.to_message(body["event"], note(str(refusal))))
+
+    async def _on_click(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        result: Form | Notice | None
+        try:
+            result = await self._desk.press(Source.of(body).click(body, action["action_id"]))
+        except (RefusedError, TryLaterError) as refusal:
+            result = note(str(refusal))
+        await ack()
+        self._afterwards.start(self._replies.to_click(body, result))
+
+    async def _on_submission(self, ack: AsyncAck, body: Json, view: Json) -> None:
+        source, values = Source.of(body), submitted_values(view)
+        try:
+            notice = await self._desk.submit(source.click(body, view["callback_id"]), values)
+        except (FormError, RefusedError, TryLaterError) as error:
+            if values:
+                problems = error.problems if isinstance(error, FormError) else {"": str(error)}
+                inputs = [block["block_id"] for block in view.get("blocks", []) if block["type"] == "input"]
+                await ack(response_action="errors", errors=placed_errors(problems, inputs or list(values)))
+                return
+            notice = note(str(error))
+        await (ack(response_action="update", view=notice_view(notice, view)) if notice else ack())
+        if source.channel is None:
+            self._afterwards.start(self._replies.publish_home(body["user"]["id"]))
+
+    async def _on_command(self, ack: AsyncAck, command: Json) -> None:
+        origin = self._reader.origin(command["channel_id"])
+        try:
+            notice = await self._desk.command(f"slack:{command['user_id']}", origin, command.get("text", "").strip())
+        except (RefusedError, TryLaterError) as refusal:
+            notice = note(str(refusal))
+        await ack(single_message(notice) | {"response_type": "ephemeral"})
+
+    async def _on_error(self, error: Exception) -> None:
+        log_failure(error)

@@ -1,0 +1,51 @@
+"""Content as Slack messages. Each is valid both as a new post and as an edit."""
+
+from itertools import islice
+
+from agent_core.content import Answer, Content, Notice, Progress
+from agent_core.text import Json
+from bots.shared.splitting import markdown_tail
+from bots.slack.blocks import MESSAGE_BLOCKS, MESSAGE_BYTES, cut_to_fit, footnote, into_messages, readable
+from bots.slack.markdown import MarkdownRenderer
+from bots.slack.notices import notice_blocks
+from bots.slack.text import preview
+
+MOST_ANSWER_PARTS = 20
+_LONGEST_ANSWER = MOST_ANSWER_PARTS * MESSAGE_BYTES
+_LONGEST_DRAFT = 2_000
+
+
+class Layout:
+    def __init__(self) -> None:
+        self._markdown = MarkdownRenderer()
+
+    def parts(self, content: Content) -> list[Json]:
+        match content:
+            case Notice():
+                return [_part(content.summary, blocks) for blocks in into_messages(notice_blocks(content))]
+            case Answer(markdown):
+                return [_part(readable(blocks), blocks) for blocks in self._answer(markdown)]
+            case Progress():
+                return [self._draft(content)]
+
+    def _answer(self, markdown: str) -> list[list[Json]]:
+        messages = into_messages(self._markdown.blocks(markdown[:_LONGEST_ANSWER]))
+        shown = list(islice(messages, MOST_ANSWER_PARTS))
+        if next(messages, None) or len(markdown) > _LONGEST_ANSWER:
+            shown.append([footnote("This answer is too long for Slack, so it stops here. Ask for it in parts.")])
+        return shown or [[footnote(markdown)]]
+
+    def _draft(self, progress: Progress) -> Json:
+        so_far = self._markdown.blocks(markdown_tail(progress.markdown, _LONGEST_DRAFT))
+        # Packed from the end, since the newest words are the ones to keep.
+        blocks = next(into_messages([footnote(progress.activity), *reversed(list(so_far))]))
+        return _part(progress.activity, blocks[::-1])
+
+
+def single_message(notice: Notice) -> Json:
+    """A private answer, which has no second message to continue in."""
+    return _part(notice.summary, cut_to_fit(notice_blocks(notice), MESSAGE_BYTES, MESSAGE_BLOCKS))
+
+
+def _part(summary: str, blocks: list[Json]) -> Json:
+    return {"text": preview(summary), "blocks": blocks}
