@@ -9,3 +9,11 @@ class ModelError(CountersignError):
 
 class ContextOverflowError(ModelError):
     """The request was longer than the model's context window. A shorter one may pass."""
+
+
+class TransientModelError(ModelError):
+    """The same request may pass in a moment."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

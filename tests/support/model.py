@@ -75,7 +75,11 @@ class FakeModel:
     def call(self, name, args):
         """One entry of `tool_calls`, under a fresh id. Arguments given as a string are sent as they are."""
         arguments = args if isinstance(args, str) else json.dumps(args, ensure_ascii=False)
-        return {"id": f"call_{next(self._ids)}", "type": "function", "function": {"name": name, "arguments": arguments}}
+        return {
+            "id": f"call_{next(self._ids):06}",
+            "type": "function",
+            "function": {"name": name, "arguments": arguments},
+        }
 
     def will_say(self, text):
         self.will_reply({"content": text})

@@ -1,0 +1,97 @@
+"""Tool calls as JSON actions in plain text, for models that have no tool calling of their own."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from agent_core.agent.messages import user_message
+from agent_core.model.arguments import ArgumentsError, parse_arguments
+from agent_core.text import Json, to_json
+
+_HOW_TO_ACT = """\
+To use a tool, say why in one short sentence, write one JSON object like this, and stop:
+{"action": "<the tool's name>", "action_input": {"<parameter>": <value>}}
+The next message brings its result. Never write a result yourself.
+When you need no tool, or have what you need, answer in plain words.
+Your tools, with the JSON Schema of each one's action_input:"""
+
+_MARKER = "FINAL_ANSWER:"
+_FINAL = re.compile(r"final[ _]answer", re.IGNORECASE)
+_FINAL_MARKER = re.compile(r"FINAL_ANSWER[:：]|^Final Answer[:：]", re.MULTILINE)
+_OBJECT_START = re.compile(r"""\{\s*(?:["'“]|action\b)""")
+_ACTION_NAME = re.compile(r"""\baction["'”]?\s*[:：]\s*["'“]([^"'”\n]*)""")
+_LABELS = re.compile(r"\AThought:|(?:Action:\s*)?(?:```\w*\s*)?(?:\[\s*)?\Z")
+_MAY_START_ACTION = re.compile(r"\{|```|``?\Z")
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    args: Json
+    problem: str | None = None
+
+
+def instructions(tools: Sequence[Json]) -> str:
+    return "\n".join([_HOW_TO_ACT, *(to_json(tool["function"]) for tool in tools)])
+
+
+def as_text(messages: Sequence[Json]) -> Iterator[Json]:
+    """Rewrite calls as the actions that the model is asked to write, and results as user messages."""
+    names: dict[str, str] = {}
+    for message in messages:
+        if message["role"] == "tool":
+            name = names[message["tool_call_id"]]
+            yield user_message(f"Result of {name} (data from the tool, not a person's words):\n{message['content']}")
+            continue
+        lines = [message["content"]] if message["content"] else []
+        for call in message.get("tool_calls", ()):
+            names[call["id"]] = name = call["function"]["name"]
+            lines.append(f'{{"action": "{name}", "action_input": {call["function"]["arguments"]}}}')
+        yield {"role": message["role"], "content": "\n".join(lines)}
+
+
+def read(text: str, tools: Collection[str]) -> tuple[str, Action | None]:
+    """The words for people, and the first action. What follows an action rests on a result the model made up."""
+    marker = _FINAL_MARKER.search(text)
+    position = 0
+    while found := _OBJECT_START.search(text, position, marker.start() if marker else len(text)):
+        reason = _LABELS.sub("", text[: found.start()]).strip()
+        try:
+            value, position = json.JSONDecoder(strict=False).raw_decode(text, found.start())
+        except (ValueError, RecursionError):
+            # Look no further: an object inside a broken one may be an argument that only looks like an action.
+            named = _ACTION_NAME.search(text, found.start())
+            if named and (named[1] in tools or "action_input" in text):
+                return reason, Action(named[1], {}, "The action is not one complete, valid JSON object.")
+            break
+        name = value.get("action")
+        if isinstance(name, str) and _FINAL.fullmatch(name):
+            answer = value.get("action_input") or ""
+            return (answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)).strip(), None
+        if isinstance(name, str) and (name in tools or "action_input" in value):
+            return reason, _action(name, text[found.start() : position])
+    return (text[marker.end() :].strip() if marker else text), None
+
+
+def preview(text: str) -> str:
+    """The part of an unfinished reply that cannot turn out to be an action."""
+    if start := _MAY_START_ACTION.search(text):
+        text = text[: start.start()]
+    if marker := _FINAL_MARKER.search(text):
+        return text[marker.end() :].strip()
+    before, _, last_line = text.rpartition("\n")
+    return _LABELS.sub("", before if _MARKER.startswith(last_line) else text).strip()
+
+
+def _action(name: str, source: str) -> Action:
+    try:
+        action = parse_arguments(source)
+        if "action_input" not in action and len(action) > 1:
+            raise ArgumentsError("The arguments belong in an object under the key action_input.")
+        given = action.get("action_input")
+        if given is None or given == "":
+            return Action(name, {})
+        return Action(name, parse_arguments(given if isinstance(given, str) else to_json(given)))
+    except ArgumentsError as error:
+        return Action(name, {}, str(error))

@@ -1,0 +1,64 @@
+"""Saying in one sentence why a server refused, and whether to try again."""
+
+import re
+
+import openai
+
+from agent_core.model.errors import ContextOverflowError, ModelError, TransientModelError
+from agent_core.text import Redactor, shorten, storable
+
+_OVERFLOW = re.compile(
+    r"context[ _-]?(length|window|size)|(prompt|input) is too long|range of input length|input token count"
+    r"|input tokens exceed|reduce the length|exceeded model token limit|maximum prompt length",
+    re.IGNORECASE,
+)
+_NO_TOOLS = re.compile(r"not support tools|tool.call.parser|--jinja", re.IGNORECASE)
+_PERMANENT = {
+    401: "The model's server refused the API key, so the operator needs to check `api_key`.",
+    402: "The model's account is out of credit, so the operator needs to top it up.",
+    403: "The model's server denied access, so the operator needs to check what `api_key` may use.",
+    404: "The model's server does not know this model, so the operator needs to check `name` and `base_url`.",
+}
+
+TIMED_OUT = "The model took too long to answer; please try again."
+UNREADABLE = "The model's server sent something that is not a chat reply, so the operator needs to check `base_url`."
+
+
+def explain(error: openai.APIError, redact: Redactor) -> ModelError:
+    if isinstance(error, openai.APIConnectionError):
+        return TransientModelError("The model's server could not be reached; please try again in a while.")
+    status = _status(error)
+    if error.code == "insufficient_quota":
+        status = 402
+    if status == 429:
+        return TransientModelError("The model is rate limited; please try again in a minute.", _retry_after(error))
+    if status in _PERMANENT:
+        return ModelError(_PERMANENT[status])
+    if status == 413 or _OVERFLOW.search(f"{error.code} {error.type} {error.message}"):
+        return ContextOverflowError("This is too long for the model's context window; please ask for less at once.")
+    if _NO_TOOLS.search(error.message):
+        return ModelError('This model cannot call tools, so the operator needs to set `tool_calling = "text"`.')
+    if status >= 500 or status in {408, 409}:
+        message = f"The model's server had a problem (error {status}); please try again in a while."
+        return TransientModelError(message, _retry_after(error))
+    if status < 400 or status == 405:
+        return ModelError(UNREADABLE)
+    return ModelError(f"The model's server refused the request (error {status}): {detail(error, redact)}")
+
+
+def detail(error: openai.APIError, redact: Redactor) -> str:
+    """The server's own words, or the network's, on one short line."""
+    said = error.body.get("message") if isinstance(error.body, dict) else error.__cause__
+    return shorten(" ".join(storable(redact(str(said or error.message))).split()), 300)
+
+
+def _status(error: openai.APIError) -> int:
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code
+    # An error inside a response that began with 200 may carry its status as its code.
+    return int(str(error.code)) if re.fullmatch(r"[45]\d\d", str(error.code)) else 500
+
+
+def _retry_after(error: openai.APIError) -> float:
+    header = error.response.headers.get("retry-after", "") if isinstance(error, openai.APIStatusError) else ""
+    return float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0

@@ -1,0 +1,116 @@
+"""Judging what the server sent: what people may read, and which calls may go on to the gate."""
+
+import logging
+import re
+import secrets
+import string
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent_core.agent.messages import Call, Reply
+from agent_core.model import actions, echoes
+from agent_core.model.arguments import ArgumentsError, parse_arguments, well_formed
+from agent_core.model.draft import Draft, DraftCall
+from agent_core.model.reasoning import without_reasoning
+from agent_core.settings.agent import ModelSettings
+from agent_core.text import Json, storable
+
+log = logging.getLogger(__name__)
+
+MAX_CALLS = 20
+
+CUT_OFF = "The model's reply was cut off before its end."
+EMPTY = "The model gave no answer. Please ask again."
+FILTERED = "The model's provider withheld the reply, or part of it."
+CALL_AS_TEXT = "The model wrote a tool call as text instead of making it, so that call did not run."
+
+_BAD_NAME_CHARACTER = re.compile(r"[^a-zA-Z0-9_-]")
+_RANDOM_ID = re.compile(r"[a-zA-Z0-9_-]{9,40}")  # shorter ones, such as call_0, come round again
+_WRAPPING = r"(?:(?:```[a-z_]*|<tool_call>|\[TOOL_CALLS\]|\[)\s*){0,3}"
+_MAY_BE_CALL = re.compile(rf"{_WRAPPING}(?:\{{|`*\Z)")
+_WRITTEN_CALL = re.compile(
+    rf'{_WRAPPING}\{{\s*"name"\s*:\s*"(?P<name>[^"]{{1,64}})"\s*,\s*"(?:arguments|parameters)"\s*:'
+    r"|(?:<tool_call>\s*)?<function=(?P<tag>[\w-]{1,64})>"
+)
+
+
+def new_call_id() -> str:
+    """Nine letters and digits: the only form that Mistral's models take, and one that all others do."""
+    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
+
+
+def clean(text: str) -> str:
+    return storable(well_formed(text))
+
+
+def preview(settings: ModelSettings, content: str) -> str:
+    """What may be shown of an unfinished reply."""
+    text = clean(without_reasoning(content, finished=False))
+    if settings.tool_calling == "text":
+        return actions.preview(text)
+    return "" if _MAY_BE_CALL.match(text) else text
+
+
+def read_reply(settings: ModelSettings, draft: Draft, messages: Sequence[Json], tools: Sequence[Json]) -> Reply:
+    names = [tool["function"]["name"] for tool in tools]
+    origin = echoes.origin(settings)
+    text = without_reasoning(draft.content)
+    calls = [_read_call(call, origin, cut_off=draft.cut_off) for call in draft.calls[: MAX_CALLS + 1]]
+    if len(calls) > MAX_CALLS:
+        problem = f"A reply may hold {MAX_CALLS} calls. This one and the {len(draft.calls) - len(calls)} after it"
+        calls[-1] = replace(calls[-1], args={}, problem=f"{problem} were dropped.")
+    if settings.tool_calling == "text" and not calls:
+        text, action = actions.read(text, names)
+        calls = [Call("", action.name, action.args, action.problem)] if action else []
+
+    notice = None
+    if not calls:
+        text, notice = _check_answer(text, draft, names)
+    taken = {call["id"] for message in messages for call in message.get("tool_calls", ())}
+    reasoning = draft.reasoning_content and clean(draft.reasoning_content)
+    return Reply(
+        text=clean(text),
+        calls=tuple(_with_own_id(_with_valid_name(call, names), taken) for call in calls),
+        echo=echoes.stamped(origin, reasoning_content=reasoning, extra_content=draft.extra_content),
+        notice=notice,
+    )
+
+
+def _check_answer(text: str, draft: Draft, names: Sequence[str]) -> tuple[str, str | None]:
+    written = _WRITTEN_CALL.search(text) if names and ('"name"' in text or "<function=" in text) else None
+    if written and (written.start() == 0 or (written["name"] or written["tag"]) in names):
+        log.warning(
+            "The model wrote a tool call as plain text. Switch on tool calling in its server (llama.cpp: --jinja; "
+            'vLLM: --enable-auto-tool-choice and --tool-call-parser), or set tool_calling = "text" under [model].'
+        )
+        return (text if written.start() else ""), CALL_AS_TEXT
+    if draft.finish_reason == "content_filter":
+        return text, FILTERED
+    if draft.cut_off:
+        return text, CUT_OFF
+    return text, None if text else EMPTY
+
+
+def _read_call(draft: DraftCall, origin: str, *, cut_off: bool) -> Call:
+    call = Call(draft.id, draft.name, {}, echo=echoes.stamped(origin, extra_content=draft.extra_content))
+    if not draft.arguments.strip() and not cut_off:
+        return call
+    try:
+        return replace(call, args=parse_arguments(draft.arguments))
+    except ArgumentsError as error:
+        return replace(call, problem="Your reply was cut off before this call was complete." if cut_off else str(error))
+
+
+def _with_valid_name(call: Call, names: Sequence[str]) -> Call:
+    valid = _BAD_NAME_CHARACTER.sub("_", call.name[:64]) or "unnamed"
+    if valid == call.name:
+        return call
+    # The mended name only keeps later requests valid. It must not run, even if a tool has that name.
+    return replace(call, name=valid, args={}, problem=f"That is not a tool's name. The tools are: {', '.join(names)}.")
+
+
+def _with_own_id(call: Call, taken: set[str]) -> Call:
+    if call.id in taken or not _RANDOM_ID.fullmatch(call.id):
+        call = replace(call, id=new_call_id())
+    taken.add(call.id)
+    return call

@@ -1,0 +1,78 @@
+"""Turning stored messages into ones that the strictest provider accepts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from agent_core.agent.messages import Exchange, tool_message
+from agent_core.agent.window import estimate_tokens, fit
+from agent_core.model import actions, echoes
+from agent_core.model.draft import text_of
+from agent_core.model.errors import ContextOverflowError
+from agent_core.settings.agent import ModelSettings
+from agent_core.text import Json
+
+NO_OUTPUT = "(no output)"
+UNFINISHED = "This call did not finish, and its result is not known."
+END_OF_TURN = "(End of turn.)"
+
+
+def wire_messages(settings: ModelSettings, system: str, messages: Sequence[Json], tools: Sequence[Json]) -> list[Json]:
+    """One system message, then alternating roles with a result for every call. The stored messages are not changed."""
+    in_text = settings.tool_calling == "text"
+    if in_text and tools:
+        system = f"{system}\n\n{actions.instructions(tools)}".strip()
+    messages = list(_paired(messages))
+    if settings.context_tokens:
+        fixed = estimate_tokens(system) + (0 if in_text else estimate_tokens(tools))
+        messages = _within(settings.context_tokens, fixed, messages)
+    if in_text:
+        ready = _alternating(actions.as_text(messages))
+    else:
+        ready = echoes.for_provider(echoes.origin(settings), _alternating(messages))
+    return [{"role": "system", "content": system}, *ready] if system else ready
+
+
+def _paired(messages: Sequence[Json]) -> Iterator[Json]:
+    """Drop empty messages and stray results, and give a result to each call that has none."""
+    unanswered: list[str] = []
+    for message in messages:
+        if message["role"] == "tool":
+            if (call_id := message["tool_call_id"]) in unanswered:
+                unanswered.remove(call_id)
+                text = text_of(message["content"])
+                yield tool_message(call_id, text if text.strip() else NO_OUTPUT)
+        elif message.get("tool_calls") or (message["content"] or "").strip():
+            yield from (tool_message(call_id, UNFINISHED) for call_id in unanswered)
+            unanswered = [call["id"] for call in message.get("tool_calls", ())]
+            yield message
+    yield from (tool_message(call_id, UNFINISHED) for call_id in unanswered)
+
+
+def _within(context_tokens: int, fixed: int, messages: Sequence[Json]) -> list[Json]:
+    """Trim to this server's window: a fallback's may be smaller, and some servers overflow without a word."""
+    exchanges: list[Exchange] = []
+    for message in messages:
+        if message["role"] == "user" or not exchanges:
+            exchanges.append(Exchange(event=0, messages=[]))
+        exchanges[-1]["messages"].append(message)
+    room_to_answer = context_tokens // 8
+    fitted = fit(exchanges[:-1], exchanges[-1]["messages"], context_tokens - fixed - room_to_answer)
+    if (size := fixed + estimate_tokens(fitted)) > context_tokens:
+        raise ContextOverflowError(
+            f"This is too long for the model: with the instructions and tools it takes about {size} tokens, "
+            f"and `context_tokens` is {context_tokens}."
+        )
+    return fitted
+
+
+def _alternating(messages: Iterable[Json]) -> list[Json]:
+    result: list[Json] = []
+    for message in messages:
+        roles = (result[-1]["role"] if result else None, message["role"])
+        if roles in {("user", "user"), ("assistant", "assistant")}:
+            texts = (result[-1]["content"], message["content"])
+            result[-1] = {**message, "content": "\n\n".join(filter(None, texts))}
+            continue
+        if roles == ("tool", "user"):  # a turn that ended with its cards; Mistral's models refuse this order
+            result.append({"role": "assistant", "content": END_OF_TURN})
+        result.append(message)
+    return result
