@@ -1,0 +1,65 @@
+"""Amounts in their currency's own units."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from iso4217 import Currency
+
+from agent_core.text import Json
+
+_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Money:
+    """Which argument holds a call's amount, and what it counts."""
+
+    path: tuple[str, ...]
+    currency: str  # an ISO 4217 code
+    minor_units: bool
+
+
+def shown_amount(money: Money, args: Json) -> str | None:
+    """The amount as people write it, such as "1,250.00 EUR". No digit is rounded away."""
+    value: object = args
+    for key in money.path:
+        value = value.get(key) if isinstance(value, dict) else None
+    amount = in_own_units(money, value)
+    return None if amount is None else f"{amount:,f} {money.currency.upper()}"
+
+
+def in_own_units(money: Money, value: object) -> Decimal | None:
+    """An argument's value as an amount with at least its currency's decimals, or None if it is not one."""
+    amount, places = as_decimal(value), decimals_of(money.currency)
+    if amount is None or places is None:
+        return None
+    if money.minor_units:
+        amount = shifted(amount, -places)
+    return Decimal(f"{amount:.{max(places, decimals_in(amount))}f}")
+
+
+def decimals_of(currency: object) -> int | None:
+    """How many decimals a currency has. None for an unknown code, and for gold and the like."""
+    try:
+        return Currency(str(currency).upper()).exponent
+    except ValueError:
+        return None
+
+
+def as_decimal(value: object) -> Decimal | None:
+    """The exact value of a JSON number or a decimal string."""
+    if isinstance(value, int | float | str) and _DECIMAL.fullmatch(str(value)):
+        return Decimal(str(value))
+    return None
+
+
+def decimals_in(number: Decimal) -> int:
+    """How many decimals it takes to write a number."""
+    return len(f"{number:f}".partition(".")[2].rstrip("0"))
+
+
+def shifted(number: Decimal, places: int) -> Decimal:
+    """Multiply by a power of ten. Decimal's own arithmetic would round at 28 digits."""
+    sign, digits, exponent = number.as_tuple()
+    return Decimal((sign, digits, int(exponent) + places))
