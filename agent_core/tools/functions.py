@@ -14,6 +14,7 @@ from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
+from langchain_core.tools import Tool as SingleInputTool
 from pydantic import PydanticUserError, TypeAdapter
 from pydantic_core import to_json
 
@@ -97,7 +98,11 @@ def _from_function(function: Callable[..., object]) -> tuple[Json, Invoke]:
 
 def _from_langchain(tool: BaseTool) -> tuple[Json, Invoke]:
     model = tool.tool_call_schema
+    if isinstance(tool, SingleInputTool) and not tool.args_schema:  # its own schema describes LangChain's internals
+        model = {"type": "object", "properties": tool.args, "required": list(tool.args)}
     schema = model if isinstance(model, dict) else TypeAdapter(model).json_schema()
+    if "config" in schema.get("properties", {}):
+        raise ConfigError("LangChain would drop its argument `config`. Rename that, or list the plain function")
 
     async def invoke(args: Json) -> object:
         # Given bare arguments, LangChain drops the error flag, and takes `{"type": "tool_call"}` for an envelope.

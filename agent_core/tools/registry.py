@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -118,8 +119,8 @@ class Registry:
             raise OutcomeUnknownError(self._clean(str(error)), late) from None
         except CountersignError as error:
             result = Result(str(error), is_error=True)
-        except Exception as error:
-            logger.exception("The tool %s raised an exception", tool.key)
+        except Exception as error:  # noqa: BLE001 - a broken tool is a failed call
+            logger.warning("The tool %s raised an exception.\n%s", tool.key, self._redact(traceback.format_exc()))
             result = Result(f"{type(error).__name__}: {error}".removesuffix(": "), is_error=True)
         return Result(self._clean(result.text), result.is_error)
 

@@ -177,6 +177,8 @@ def _explain(error: ValidationError) -> Iterator[Problem]:
             yield Problem(path, shorten("must be one of " + ", ".join(map(_literal, rule)), 300))
         case "format":
             yield Problem(path, f"must be {_FORMATS[rule]}")
+        case "minimum" | "maximum" if value == rule:  # an exclusive limit, as draft 4 writes it
+            yield Problem(path, _LIMITS[f"exclusive{str(error.validator).title()}"].format(rule))
         case str(keyword) if keyword in _LIMITS:
             yield Problem(path, shorten(_LIMITS[keyword].format(_literal(rule)), 300))
         case _:

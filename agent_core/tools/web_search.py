@@ -25,8 +25,8 @@ _ADVICE = {
     ("searxng", 429): "Its limiter is refusing the bot.",
     ("tavily", 401): "Check `api_key` under [web_search].",
     ("tavily", 429): "Too many searches: try again later.",
-    ("tavily", 432): "The plan's limit is used up.",
-    ("tavily", 433): "The pay-as-you-go limit is used up.",
+    ("tavily", 432): "Check the account's usage limits.",
+    ("tavily", 433): "Check the account's usage limits.",
 }
 
 

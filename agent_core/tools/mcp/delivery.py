@@ -68,7 +68,7 @@ class WatchingClient(httpx.AsyncClient):
             with anyio.move_on_after(1), contextlib.suppress(httpx.HTTPError):
                 await super().send(request)
             return httpx.Response(204, request=request)
-        message = json.loads(request.content)
+        message = json.loads(await request.aread())
         is_request = "method" in message and "id" in message
         delivery = self._deliveries.get(message["id"]) if is_request else Delivery(may_have_arrived=False)
         # A request that has been given up on may have been reported as not sent, so it must not go out after all.
@@ -102,9 +102,7 @@ class WatchingClient(httpx.AsyncClient):
             return NotSentError(refused(response))
         if await self._is_stale(response):
             return SessionGoneError(refused(response))
-        if (
-            response.is_client_error
-        ):  # after a 5xx, even one from a gateway that speaks JSON-RPC, the tool may be running
+        if response.is_client_error:  # behind a gateway's 5xx, whatever it says, the tool may still be running
             with contextlib.suppress(ValueError):
                 return McpError(JSONRPCError.model_validate_json(body).error)
         return OutcomeUnknownError(refused(response))
@@ -159,12 +157,14 @@ def refused(response: httpx.Response) -> str:
     has_token = "authorization" in response.request.headers
     if status == 401 and ("resource_metadata" in challenge or ("bearer" in challenge.lower() and not has_token)):
         advice = (
-            f"It {'refused the token in `headers`, and ' if has_token else ''}demands OAuth, which Countersign does not "
-            'speak. Reach it through a stdio bridge that does: command = "npx", args = ["-y", "mcp-remote", "<its URL>"]. '
-            "If it also takes a fixed token, put that in `headers`."
+            "It demands OAuth, which Countersign does not speak. Reach it through a stdio bridge that does: "
+            'command = "npx", args = ["-y", "mcp-remote", "<its URL>"]. '
+            "If it also takes a fixed token, put a valid one in `headers`."
         )
     elif status in {401, 403}:
         advice = "Check the credentials in its `headers` or `url`."
+    elif status in {400, 404} and "mcp-session-id" in response.request.headers:
+        advice = "It may have been restarted."
     elif status in {400, 404, 405, 406} or response.is_redirect:
         advice = "Check its `url` and `transport`."
     else:

@@ -120,7 +120,8 @@ class McpServer:
         """List the tools again when told to, and now and then anyway: it also shows that the server is there."""
         while not session.ended:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._needs_check.wait(), self._timing.relist)
+                async with asyncio.timeout(self._timing.relist):
+                    await self._needs_check.wait()
             self._needs_check.clear()
             try:
                 async with asyncio.timeout(self._timing.handshake):
@@ -203,11 +204,11 @@ class McpServer:
             return _SILENT
         if isinstance(error, McpError):
             return f"The server answered with an error: {error}"
-        if self._settings.command and str(error) in {CLOSED, LOST}:
+        if str(error) not in {CLOSED, LOST}:
+            return str(error)
+        if self._settings.command:
             return f"`{self._settings.command}` exited. Run it by hand with the same `args` and `env` to see why."
-        if str(error) == LOST:
-            return "The server gave no MCP answer. Check that it is running, and its `url` and `transport`."
-        return str(error)
+        return "The server gave no MCP answer. Check that it is running, and its `url` and `transport`."
 
     def _note_outage(self, reason: str | None) -> None:
         outage = shorten(storable(self._redact(reason)), 600) if reason else None

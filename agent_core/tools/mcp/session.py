@@ -86,11 +86,9 @@ class Session:
             self.abort(reason)
 
     async def _exchange(self, send: Callable[[ClientSession], Awaitable[T]]) -> T:
-        if self.ended or not self._client:
-            raise SessionGoneError(self.ended or CLOSED)
         # Over HTTP the watching client knows when a request leaves. Nobody watches a pipe.
         delivery = Delivery(may_have_arrived=self._settings.command is not None)
-        reply = self._background.start(self._send(self._client, send, delivery))
+        reply = self._background.start(self._send(send, delivery))
         try:
             await asyncio.wait([reply, delivery.failure], return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -103,9 +101,11 @@ class Session:
             self.retire(str(error))
         raise error
 
-    async def _send(
-        self, client: ClientSession, send: Callable[[ClientSession], Awaitable[T]], delivery: Delivery
-    ) -> T | None:
+    async def _send(self, send: Callable[[ClientSession], Awaitable[T]], delivery: Delivery) -> T | None:
+        client = self._client
+        if self.ended or not client:
+            delivery.fail(SessionGoneError(self.ended or CLOSED))
+            return None
         number = client._request_id  # the id that `send` is about to take; the client has no public way to tell
         self._deliveries[number] = delivery
         try:
