@@ -1,0 +1,77 @@
+"""Posting and changing messages."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import discord
+
+from agent_core.content import Content
+from agent_core.events import Origin, Place
+from agent_core.text import Json
+from bots.discord import rendering
+from bots.discord.connection import Connection
+from bots.discord.ids import core_id, is_discord_id, message_link, snowflake
+from bots.discord.marks import Mark
+from bots.discord.parts import message_arguments
+
+_CLOCK_SLACK = 60  # seconds by which our clock may run ahead of Discord's
+
+
+class DiscordCourier:
+    """Implements `agent_core.platform.Courier`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def lay_out(self, content: Content) -> Sequence[Json]:
+        return rendering.lay_out(content)
+
+    async def post(self, place: Place, key: str, part: Json) -> str:
+        mark = Mark(key)
+        arguments = message_arguments(part, mark.number)
+        if not part["buttons"]:
+            arguments["content"] = part["text"].rstrip() + mark.suffix
+        async with self._connection.attempt(f"post in {place.channel}") as client:
+            return str((await _channel(client, place).send(**arguments, nonce=mark.nonce, suppress_embeds=True)).id)
+
+    async def find(self, place: Place, key: str, since: float) -> str | None:
+        mark = Mark(key)
+        after = datetime.fromtimestamp(since - _CLOCK_SLACK, UTC)
+        async with self._connection.attempt(f"read {place.channel}") as client:
+            async for message in _channel(client, place).history(after=after, limit=1000):
+                if message.author == client.user and mark.is_on(message):
+                    return str(message.id)
+        return None
+
+    async def update(self, place: Place, message_id: str, part: Json) -> None:
+        async with self._connection.attempt(f"change a message in {place.channel}") as client:
+            # A partial message's edit leaves the flags alone, so previews stay off.
+            await _channel(client, place).get_partial_message(int(message_id)).edit(**message_arguments(part))
+
+    async def delete(self, place: Place, message_id: str) -> None:
+        async with self._connection.attempt(f"delete a message in {place.channel}") as client:
+            await _channel(client, place).get_partial_message(int(message_id)).delete()
+
+    async def direct(self, user: str) -> Place:
+        async with self._connection.attempt(f"open a DM with {user}") as client:
+            channel = await client.create_dm(discord.Object(snowflake(user)))
+        self._connection.guild_of[channel.id] = None
+        return Place(core_id(channel.id))
+
+    async def mark_seen(self, origin: Origin) -> None:
+        async with self._connection.attempt(f"show typing in {origin.place.channel}", timeout=5) as client:
+            await _channel(client, origin.place).typing()
+
+    def link(self, place: Place, message_id: str) -> str | None:
+        if not is_discord_id(place.channel):
+            return None
+        channel = snowflake(place.channel)
+        if channel in self._connection.guild_of:
+            return message_link(self._connection.guild_of[channel], channel, message_id)
+        client = self._connection.live_client
+        guild = getattr(client and client.get_channel(channel), "guild", None)
+        return message_link(guild.id, channel, message_id) if guild else None
+
+
+def _channel(client: discord.Client, place: Place) -> discord.PartialMessageable:
+    return client.get_partial_messageable(snowflake(place.channel))

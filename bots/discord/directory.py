@@ -1,0 +1,169 @@
+"""Who is who on Discord, without the privileged members intent."""
+
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from agent_core.errors import TryLaterError, UndeliverableError
+from agent_core.events import Message
+from agent_core.platform import Profile
+from bots.discord.connection import Connection
+from bots.discord.ids import core_id, is_discord_id, snowflake
+from bots.shared.lookups import DEADLINE, cached_lookup
+
+AnyChannel = discord.abc.GuildChannel | discord.abc.PrivateChannel | discord.Thread
+
+_FRESH = 2.0  # seconds for which roles and permissions are trusted
+_SETTLED = 3600.0  # for names, and for what never changes, such as a channel's server
+_MENTION = re.compile(r"<(@!?|@&|#)([0-9]{1,20})>")
+_MOST_NAMED = 20
+
+
+class DiscordDirectory:
+    """Implements `agent_core.platform.Directory`. Uses what the gateway keeps current, and asks for the rest."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._events = 0  # part of a membership's cache key, so that none outlives a click
+        self._speaker: tuple[discord.Member, float] | None = None
+        cached = partial(cached_lookup, platform="Discord")
+        self._profile = cached(self._fetch_profile, lifetime=_SETTLED)
+        self._channel = cached(self._fetch_channel, lifetime=_SETTLED)
+        self._listed_guild = cached(self._fetch_guild, lifetime=_FRESH)
+        self._guild_ids = cached(self._fetch_guild_ids, lifetime=_FRESH)
+        self._membership = cached(self._fetch_member, lifetime=_FRESH)
+
+    def heard_from(self, person: discord.User | discord.Member) -> None:
+        """Forget every membership but the one that arrived with this event."""
+        self._events += 1
+        self._speaker = None
+        if isinstance(person, discord.Member) and not person.guild.unavailable:
+            self._speaker = (person, time.monotonic())
+
+    async def profile(self, user: str) -> Profile:
+        return await self._profile(user)
+
+    async def in_group(self, user: str, group: str) -> bool:
+        async with self._asking("check a role"):
+            guild = await self.guild_of_group(group)
+            member = guild and await self.member(guild, snowflake(user))
+            # A server's id is also that of the role which all its members hold.
+            return member is not None and any(role.id == snowflake(group) for role in member.roles)
+        return False
+
+    async def members(self, group: str) -> frozenset[str] | None:  # noqa: ARG002
+        return None
+
+    async def can_see(self, user: str, channel: str) -> bool:
+        async with self._asking("check who can see a channel"):
+            person, place = snowflake(user), await self.channel(channel)
+            if isinstance(place, discord.abc.PrivateChannel):
+                return isinstance(place, discord.DMChannel) and any(r.id == person for r in place.recipients)
+            permissions = await self.permissions(person, place)
+            if permissions.view_channel and isinstance(place, discord.Thread) and place.is_private():
+                return permissions.manage_threads or bool(await place.fetch_member(person))
+            return permissions.view_channel
+        return False
+
+    async def complete(self, message: Message) -> Message:
+        names = {}
+        mentions = dict.fromkeys(_MENTION.findall(f"{message.text} {message.quoted}"))
+        for sigil, number in list(mentions)[:_MOST_NAMED]:
+            # A name is a nicety: the message is answered without it.
+            with suppress(TryLaterError, UndeliverableError):
+                names[f"<{sigil}{number}>"] = sigil[0] + await self._name(sigil, int(number))
+
+        def readable(text: str) -> str:
+            return _MENTION.sub(lambda mention: names.get(mention[0], mention[0]), text)
+
+        return replace(message, text=readable(message.text), quoted=message.quoted and readable(message.quoted))
+
+    async def channel(self, channel: str) -> AnyChannel:
+        """Good for a channel's kind, server and parent. Its permissions may be out of date."""
+        client = self._connection.live_client
+        known = client and client.get_channel(snowflake(channel))
+        return known if isinstance(known, discord.abc.GuildChannel | discord.Thread) else await self._channel(channel)
+
+    async def permissions(self, user: int, channel: discord.abc.GuildChannel | discord.Thread) -> discord.Permissions:
+        """What someone may do in a channel, or in a thread's parent."""
+        guild = await self._guild(channel.guild.id)
+        member = await self.member(guild, user)
+        if member is None:
+            return discord.Permissions.none()
+        ruling = channel.parent_id if isinstance(channel, discord.Thread) else channel.id
+        return (guild.get_channel(ruling) or await guild.fetch_channel(ruling)).permissions_for(member)
+
+    async def guild_of_group(self, group: str) -> discord.Guild | None:
+        """The server that a `discord-role:` or `discord-guild:` id belongs to, if the bot is in it."""
+        if not is_discord_id(group):
+            return None
+        client, role = self._connection.live_client, snowflake(group)
+        # Servers that the gateway has described come first, as they cost no call.
+        described = sorted(client.guilds, key=lambda guild: guild.unavailable) if client else None
+        for guild_id in await self._guild_ids(None) if described is None else [guild.id for guild in described]:
+            if (guild := await self._guild(guild_id)).get_role(role):
+                return guild
+        return None
+
+    async def member(self, guild: discord.Guild, user: int) -> discord.Member | None:
+        if self._speaker:
+            speaker, heard_at = self._speaker
+            if (speaker.id, speaker.guild.id) == (user, guild.id) and time.monotonic() - heard_at < _FRESH:
+                return speaker
+        return await self._membership((guild, user, self._events))
+
+    @asynccontextmanager
+    async def _asking(self, doing: str) -> AsyncIterator[None]:
+        """Discord's "no such thing" and "no access" are clear answers: they only end the block."""
+        with suppress(UndeliverableError):
+            async with self._attempt(doing):
+                yield
+
+    def _attempt(self, doing: str) -> AbstractAsyncContextManager[discord.Client]:
+        return self._connection.attempt(doing, DEADLINE)
+
+    async def _guild(self, guild_id: int) -> discord.Guild:
+        client = self._connection.live_client
+        guild = client.get_guild(guild_id) if client else None
+        return guild if guild and not guild.unavailable else await self._listed_guild(guild_id)
+
+    async def _name(self, sigil: str, number: int) -> str:
+        if sigil == "#":
+            return getattr(await self.channel(core_id(number)), "name", "DM")
+        if sigil == "@&":
+            guild = await self.guild_of_group(f"discord-role:{number}")
+            role = guild and guild.get_role(number)
+            return role.name if role else "unknown role"
+        return (await self.profile(core_id(number))).name
+
+    async def _fetch_profile(self, user: str) -> Profile:
+        with suppress(UndeliverableError):
+            async with self._attempt(f"look up {user}") as client:
+                found = await client.fetch_user(snowflake(user))
+                return Profile(found.display_name, is_person=not (found.bot or found.system))
+        return Profile(user, is_person=False)
+
+    async def _fetch_channel(self, channel: str) -> AnyChannel:
+        async with self._attempt(f"look up {channel}") as client:
+            found = await client.fetch_channel(snowflake(channel))
+        self._connection.guild_of[found.id] = None if isinstance(found, discord.abc.PrivateChannel) else found.guild.id
+        return found
+
+    async def _fetch_guild(self, guild_id: int) -> discord.Guild:
+        async with self._attempt("look up a server") as client:
+            return await client.fetch_guild(guild_id, with_counts=False)
+
+    async def _fetch_guild_ids(self, _: None) -> list[int]:
+        async with self._attempt("list its servers") as client:
+            return [guild.id async for guild in client.fetch_guilds(limit=None, with_counts=False)]
+
+    async def _fetch_member(self, key: tuple[discord.Guild, int, int]) -> discord.Member | None:
+        guild, user, _ = key
+        async with self._asking("look up a member"):
+            return await guild.fetch_member(user)
+        return None

@@ -1,0 +1,154 @@
+"""Passing DMs and mentions to the desk, in order, including those sent while the bot was away."""
+
+import asyncio
+import logging
+import re
+from contextlib import suppress
+from datetime import timedelta
+from weakref import WeakValueDictionary
+
+import discord
+from tenacity import AsyncRetrying, stop_after_attempt
+
+from agent_core.content import note
+from agent_core.errors import TryLaterError, UndeliverableError
+from agent_core.events import Message, Place
+from agent_core.platform import Courier, FrontDesk
+from bots.discord import ids
+from bots.discord.connection import Connection
+from bots.discord.directory import DiscordDirectory
+from bots.discord.marks import without_mark
+
+log = logging.getLogger(__name__)
+
+_LONGEST_ABSENCE = timedelta(days=7)  # bounds the reading in a busy channel where the bot is seldom mentioned
+_MOST_TRIES = 12  # about ten minutes, after which one message stops holding up its channel
+_ROLE_HINT = "You mentioned my role, and Discord hides such messages from me. Pick the entry marked APP and ask again."
+
+
+class Intake:
+    def __init__(
+        self,
+        connection: Connection,
+        directory: DiscordDirectory,
+        courier: Courier,
+        desk: FrontDesk,
+        retry: AsyncRetrying,
+    ) -> None:
+        self._connection = connection
+        self._directory = directory
+        self._courier = courier
+        self._desk = desk
+        self._retry = retry
+        self._behind: dict[str, str] = {}  # channels still to catch up on, with the last message taken from each
+        self._reading_marks = asyncio.Lock()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def take(self, event: discord.Message, bot: int) -> None:
+        """Handle a live message."""
+        guild = None if isinstance(event.channel, discord.DMChannel) else _guild_id(event.channel)
+        message = _addressed(event, guild, bot)
+        if message is None:
+            await self._explain_role_mention(event)
+            return
+        self._connection.guild_of[event.channel.id] = guild
+        self._directory.heard_from(event.author)
+        channel = message.origin.place.channel
+        # Taking a message moves its channel's mark, so the marks are read, and the gap is filled, first.
+        async with self._reading_marks:
+            turn = self._turn(channel)
+        async with turn:
+            with suppress(TryLaterError):
+                await self._fill_gap(channel)
+            await self._hand_over(message)
+
+    async def catch_up(self) -> None:
+        """Read what a new gateway session will not replay."""
+        async with self._reading_marks:
+            self._behind = {**await self._retry.copy()(self._desk.last_messages, "discord"), **self._behind}
+        await self._retry.copy()(self._fill_gaps)
+
+    async def _fill_gaps(self) -> None:
+        failure = None
+        for channel in sorted(self._behind, key=lambda channel: -int(self._behind[channel])):
+            async with self._turn(channel):
+                try:
+                    await self._fill_gap(channel)
+                except TryLaterError as error:
+                    failure = error
+        if failure:
+            raise failure
+
+    async def _fill_gap(self, channel: str) -> None:
+        if (mark := self._behind.pop(channel, None)) is None:
+            return
+        try:
+            missed = await self._missed(channel, int(mark))
+        except TryLaterError:
+            self._behind[channel] = mark
+            raise
+        except UndeliverableError as error:
+            log.warning("Messages sent while the bot was away cannot be read. %s", error)
+            return
+        for message in missed:
+            await self._hand_over(message)
+
+    async def _missed(self, channel: str, mark: int) -> list[Message]:
+        after = discord.Object(max(mark, discord.utils.time_snowflake(discord.utils.utcnow() - _LONGEST_ABSENCE)))
+        async with self._connection.attempt(f"read {channel}", timeout=300) as client:
+            assert client.user
+            history = client.get_partial_messageable(ids.snowflake(channel)).history(after=after, limit=None)
+            # History does not say whether it is a DM's, so that is looked up, but only if someone wrote.
+            found = [
+                _addressed(event, _guild_id(await self._directory.channel(channel)), client.user.id)
+                async for event in history
+                if _is_from_a_person(event) and (event.content or event.attachments)
+            ]
+        return [message for message in found if message]
+
+    async def _hand_over(self, message: Message) -> None:
+        # Discord never sends a message again, so a database outage has to be waited out here.
+        try:
+            await self._retry.copy(stop=stop_after_attempt(_MOST_TRIES), reraise=True)(self._desk.receive, message)
+        except Exception:
+            log.exception("The message at %s could not be stored, and will not be answered.", message.origin.link)
+
+    async def _explain_role_mention(self, event: discord.Message) -> None:
+        """Discord's picker offers the bot's role under the bot's own name."""
+        if event.role_mentions and event.guild and event.guild.self_role in event.role_mentions:
+            key = f"discord-role-hint:{event.id}"
+            if _is_from_a_person(event) and await self._desk.claim(key):
+                (part,) = self._courier.lay_out(note(_ROLE_HINT))
+                with suppress(TryLaterError, UndeliverableError):
+                    await self._courier.post(Place(ids.core_id(event.channel.id)), key, part)
+
+    def _turn(self, channel: str) -> asyncio.Lock:
+        return self._turns.setdefault(channel, asyncio.Lock())
+
+
+def _guild_id(channel: object) -> int | None:
+    if isinstance(channel, discord.PartialMessageable):
+        return channel.guild_id
+    return channel.guild.id if isinstance(channel, discord.abc.GuildChannel | discord.Thread) else None
+
+
+def _is_from_a_person(event: discord.Message) -> bool:
+    is_speech = event.type in {discord.MessageType.default, discord.MessageType.reply}
+    return is_speech and not (event.author.bot or event.author.system or event.webhook_id)
+
+
+def _addressed(event: discord.Message, guild: int | None, bot: int) -> Message | None:
+    """The message, if a person sent it to the bot."""
+    if not _is_from_a_person(event) or (guild and all(user.id != bot for user in event.mentions)):
+        return None
+    replied_to = event.reference and event.reference.resolved
+    quoted = None
+    if isinstance(replied_to, discord.Message) and replied_to.content:
+        quoted = f"{replied_to.author.display_name}: {without_mark(replied_to.content)}"
+    return Message(
+        user=ids.core_id(event.author.id),
+        origin=ids.origin(guild, event.channel.id, event.id),
+        text=re.sub(f"<@!?{bot}> ?", "", event.content).strip(),
+        attachments=tuple(attachment.filename for attachment in event.attachments),
+        quoted=quoted,
+    )

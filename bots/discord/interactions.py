@@ -1,0 +1,132 @@
+"""Routing buttons, modals and the slash command to the desk."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+import aiohttp
+import discord
+
+from agent_core.content import Form, Notice, note
+from agent_core.errors import CountersignError, FormError, RefusedError, TryLaterError
+from agent_core.events import Click
+from agent_core.platform import FrontDesk
+from agent_core.text import Json
+from bots.discord import forms, ids
+from bots.discord.forms import Draft
+from bots.discord.responder import Responder
+
+log = logging.getLogger(__name__)
+
+COMMAND: Json = {
+    "name": "countersign",
+    "type": 1,
+    "description": "What waits for you, what you asked for, and what is remembered",
+    "contexts": [0, 1],  # servers, and DMs with the bot
+    "integration_types": [0],
+    "options": [
+        {
+            "name": "text",
+            "type": 3,
+            "description": "waiting, requests, grants, memories, remember …, forget …, stop, reset or help",
+            "required": False,
+        }
+    ],
+}
+_FAILED = "Something went wrong on my side. Check whether that took effect, and try again if it did not."
+_EXPIRED = "This form has expired, and nothing was changed. Open it again from the card."
+
+
+class _Page(NamedTuple):
+    draft: Draft
+    key: str
+    number: int
+    from_overview: bool
+
+
+class Interactions:
+    def __init__(self, desk: FrontDesk, patience: float) -> None:
+        self._desk = desk
+        self._patience = patience
+
+    async def answer(self, interaction: discord.Interaction) -> None:
+        verb, *details = (interaction.custom_id or "").split(":")
+        from_overview = verb == forms.SAVE or (verb == forms.TYPED and details[1] == "1")
+        responder = Responder(interaction, replaces=from_overview)
+        work = asyncio.create_task(self._work(interaction, responder))
+        try:
+            done, _ = await asyncio.wait([work], timeout=self._patience)
+            if not done:
+                await responder.defer()
+            await _deliver(await work, responder)
+        except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
+            # The error's own text could hold the interaction's token, which is part of the address.
+            log.warning(
+                "Discord did not take the answer to a click (%s).", getattr(error, "code", type(error).__name__)
+            )
+            await work
+        finally:
+            work.cancel()
+
+    async def _work(self, interaction: discord.Interaction, responder: Responder) -> Notice | _Page | None:
+        try:
+            responder.is_claimed = await self._desk.claim(f"discord-interaction:{interaction.id}")
+            return await self._route(interaction) if responder.is_claimed else None
+        except CountersignError as error:
+            return note(str(error))
+        except Exception:
+            log.exception("A Discord interaction could not be handled.")
+            return note(_FAILED)
+
+    async def _route(self, interaction: discord.Interaction) -> Notice | _Page | None:
+        assert interaction.channel_id
+        user, data = ids.core_id(interaction.user.id), cast("dict[str, Any]", interaction.data)
+        if interaction.type is discord.InteractionType.application_command:
+            text = "".join(option["value"] for option in data.get("options", ()))
+            return await self._desk.command(user, ids.origin(interaction.guild_id, interaction.channel_id), text)
+        action: str = data["custom_id"]
+        click = Click(user, action, ids.core_id(interaction.channel_id), is_private=interaction.guild_id is None)
+        match action.partition(":"):
+            case forms.OPEN, _, details:
+                page, key = details.split(":", 1)
+                return _Page(await self._draft(user, key), key, int(page), from_overview=True)
+            case forms.TYPED, _, details:
+                draft = (await self._draft(user, details.split(":", 3)[3])).filled_in(data["components"])
+                return await (self._submit(click, draft) if len(draft.pages) == 1 else self._overview(draft, {}))
+            case forms.SAVE, _, key:
+                return await self._submit(click, await self._draft(user, key))
+        outcome = await self._desk.press(click)
+        if isinstance(outcome, Form):
+            draft = Draft(user, outcome, {})
+            return _Page(draft, await self._desk.stash(draft.to_json()), 0, from_overview=False)
+        return outcome
+
+    async def _draft(self, user: str, key: str) -> Draft:
+        stored = await self._desk.unstash(key)
+        if stored is None or stored["user"] != user:
+            raise RefusedError(_EXPIRED)
+        return Draft.from_json(stored)
+
+    async def _submit(self, click: Click, draft: Draft) -> Notice | None:
+        try:
+            return await self._desk.submit(replace(click, action=draft.form.action), draft.typed)
+        except FormError as error:
+            return await self._overview(draft, error.problems)
+        except TryLaterError as error:
+            return await self._overview(draft, {"": str(error)})
+
+    async def _overview(self, draft: Draft, problems: Mapping[str, str]) -> Notice:
+        return forms.overview(draft, await self._desk.stash(draft.to_json()), problems)
+
+
+async def _deliver(outcome: Notice | _Page | None, responder: Responder) -> None:
+    if isinstance(outcome, Notice):
+        await responder.show(outcome)
+    elif outcome:
+        modal = forms.modal(outcome.draft, outcome.key, outcome.number, from_overview=outcome.from_overview)
+        if not await responder.open(modal):
+            await responder.show(forms.invitation(outcome.key, outcome.number))
+    elif responder.is_claimed:
+        await responder.say_nothing()

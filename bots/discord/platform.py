@@ -1,0 +1,45 @@
+"""Discord, as the core sees it."""
+
+from collections.abc import Sequence
+
+from agent_core.platform import Finding, FrontDesk
+from agent_core.settings.platforms import DiscordSettings
+from bots.discord import checks
+from bots.discord.connection import Connection
+from bots.discord.courier import DiscordCourier
+from bots.discord.directory import DiscordDirectory
+from bots.discord.gateway import Gateway
+
+
+class DiscordPlatform:
+    """Implements `agent_core.platform.Platform`.
+
+    `patience` is how many of Discord's three seconds the desk gets before a click is deferred.
+    `backoff` is the first wait, in seconds, after a failure.
+    """
+
+    name = "discord"
+
+    def __init__(self, settings: DiscordSettings, *, patience: float = 1.8, backoff: float = 1.0) -> None:
+        self._allowed_groups = [entry for entry in settings.allow if entry.startswith("discord-")]
+        self._patience = patience
+        self._backoff = backoff
+        self._connection = Connection(settings)
+        self.directory = DiscordDirectory(self._connection)
+        self.courier = DiscordCourier(self._connection)
+
+    @property
+    def is_ready(self) -> bool:
+        return self._connection.is_live
+
+    async def serve(self, desk: FrontDesk) -> None:
+        await Gateway(
+            self._connection, self.directory, self.courier, desk, patience=self._patience, backoff=self._backoff
+        ).run()
+
+    async def check(self, channels: Sequence[str], groups: Sequence[str]) -> list[Finding]:
+        named = list(dict.fromkeys([*groups, *self._allowed_groups]))
+        return await checks.check(self._connection, self.directory, channels, named)
+
+    async def close(self) -> None:
+        await self._connection.close()

@@ -1,0 +1,194 @@
+import asyncio
+import logging
+
+import pytest
+
+from agent_core.content import Answer
+from agent_core.errors import ConfigError
+from agent_core.events import Message, Origin, Place
+from tests.support.chat import until
+from tests.support.discord_server.world import VIEW
+
+
+def raw_say(discord, content, by="asker", where="general", **more):
+    return discord.server.messages.say(discord.ids[by], discord.places[where], content, **more)
+
+
+async def has_received(desk, *texts):
+    await until(lambda: len(desk.received) >= len(texts), lambda: desk.texts)
+    assert desk.texts == list(texts)
+
+
+@pytest.mark.parametrize("where", ["general", "dm:asker"])
+async def test_a_mention_or_a_dm_arrives_as_plain_text(discord, bot, desk, where):
+    sent = await discord.say("Pay the invoice", where=where, files=["invoice.pdf"])
+    await has_received(desk, "Pay the invoice")
+
+    channel, is_dm = discord.channel(where), where != "general"
+    link = f"https://discord.com/channels/{'@me' if is_dm else discord.guild.id}/{discord.places[where].id}/{sent}"
+    origin = Origin(channel, Place(channel), is_dm, sent, link)
+    assert desk.received == [Message(discord.user("asker"), origin, "Pay the invoice", ("invoice.pdf",))]
+    assert bot.courier.link(origin.place, sent) == link
+
+
+async def test_a_thread_is_a_conversation_of_its_own(discord, bot, desk):
+    first = await discord.say("one")
+    await discord.say("two", thread=first)
+    await has_received(desk, "one", "two")
+
+    origin = desk.received[1].origin
+    assert (origin.conversation, origin.place, origin.is_dm) == (f"discord:{first}", Place(f"discord:{first}"), False)
+
+
+async def test_only_people_who_address_the_bot_are_heard(discord, bot, desk, post):
+    mention = f"<@{discord.world.bot}>"
+    discord.ids["robot"] = discord.world.add_user("Robot", bot=True)
+    discord.guild.members[discord.ids["robot"]] = set()
+
+    raw_say(discord, "just chatting")
+    raw_say(discord, "@everyone lunch", mention_everyone=True)
+    raw_say(discord, f"{mention} beep", by="robot")
+    raw_say(discord, f"{mention} hook", webhook_id="1")
+    raw_say(discord, "pinned a message", where="dm:asker", type=6)
+    await post(Answer("my own words"), "dm:asker")
+    raw_say(discord, f"<@!{discord.world.bot}> hello")
+
+    await has_received(desk, "hello")
+
+
+async def test_a_mention_of_the_bots_role_gets_one_hint(discord, running, desk):
+    async with running(), running():
+        raw_say(discord, f"<@&{discord.guild.bot_role}> pay")
+        await discord.expect("You mentioned my role")
+
+    assert len(discord.messages()) == 1
+    assert desk.received == []
+
+
+async def test_mentions_get_names_and_a_reply_brings_what_it_answers(discord, bot, desk, post):
+    (answer,) = await post(Answer("It costs 900."))
+    text = f"ask <@{discord.ids['approver']}> or <@&{discord.finance_role}> in <#{discord.places['finance'].id}> <#1>"
+    raw_say(discord, text, reply_to=answer.raw)
+    await has_received(desk, text)
+
+    completed = await bot.directory.complete(desk.received[0])
+
+    assert completed.text == "ask @Approver or @finance in #finance <#1>"
+    assert completed.quoted == "Countersign: It costs 900."
+
+
+@pytest.mark.parametrize("where", ["general", "dm:asker"])
+async def test_messages_sent_during_downtime_come_first_and_in_order(discord, running, desk, where):
+    async with running():
+        await discord.say("before", where=where)
+        await has_received(desk, "before")
+    await discord.say("missed 1", where=where)
+    for _ in range(150):
+        raw_say(discord, "chatter")
+    await discord.say("missed 2", where=where)
+    discord.server.fail("GET .*/messages", delay=0.1)
+
+    async with running():
+        await discord.say("live", where=where)
+        await has_received(desk, "before", "missed 1", "missed 2", "live")
+
+    assert {message.origin.is_dm for message in desk.received} == {where != "general"}
+    assert len({message.origin.link.rpartition("/")[0] for message in desk.received}) == 1
+
+
+async def test_a_live_message_does_not_move_the_mark_before_it_is_read(discord, running, desk):
+    async with running():
+        await discord.say("before")
+    await discord.say("missed")
+    read_marks, may_read = desk.last_messages, asyncio.Event()
+
+    async def slowly(platform):
+        await may_read.wait()
+        return await read_marks(platform)
+
+    desk.last_messages = slowly
+    async with running():
+        await discord.say("live")
+        may_read.set()
+        await has_received(desk, "before", "missed", "live")
+
+
+async def test_catching_up_outlasts_an_outage_and_skips_a_channel_it_has_lost(discord, running, desk):
+    async with running():
+        await discord.say("one")
+        await discord.say("two", where="private")
+    await discord.say("missed")
+    discord.server.messages.overwrite(discord.places["private"], discord.world.bot, deny=VIEW)
+    discord.server.fail(f"GET /channels/{discord.places['general'].id}/messages", 503, times=3)
+
+    async with running():
+        await has_received(desk, "one", "two", "missed")
+
+
+@pytest.mark.parametrize(("resumable", "identifies"), [(True, 1), (False, 2)])
+async def test_nothing_is_lost_when_the_socket_breaks(discord, bot, desk, resumable, identifies):
+    await discord.say("before")
+    await has_received(desk, "before")
+
+    discord.server.gateway.cut(resumable=resumable)
+    await discord.say("meanwhile")
+
+    await has_received(desk, "before", "meanwhile")
+    assert discord.server.gateway.identifies == identifies
+    await until(lambda: bot.is_ready)
+
+
+async def test_a_message_waits_for_the_database_and_keeps_its_place(discord, bot, desk):
+    receive, failures = desk.receive, [OSError("no database")] * 2
+
+    async def flaky(message):
+        if failures:
+            raise failures.pop()
+        await receive(message)
+
+    desk.receive = flaky
+    await discord.say("one")
+    await discord.say("two")
+
+    await has_received(desk, "one", "two")
+
+
+@pytest.mark.parametrize("broken", ["GET /users/@me", "GET /oauth2", "GET /gateway", "PUT /applications"])
+async def test_an_outage_at_the_very_start_is_waited_out(discord, running, broken):
+    discord.server.fail(broken, 503, times=3)
+
+    async with running():
+        assert (await discord.command("help")).text == "Done."
+
+
+async def test_an_event_that_cannot_be_read_does_not_end_the_service(discord, bot, desk):
+    discord.server.gateway.dispatch("INTERACTION_CREATE", {})
+    await until(lambda: discord.server.gateway.identifies == 2)
+
+    await discord.say("still there?")
+
+    await has_received(desk, "still there?")
+
+
+@pytest.mark.parametrize("refused_by", ["rest", "gateway"])
+async def test_a_refused_token_is_one_clear_error(discord, new_platform, desk, caplog, refused_by):
+    caplog.set_level(logging.INFO)
+    token = discord.server.token
+    (discord.server if refused_by == "rest" else discord.server.gateway).token = "another"
+
+    with pytest.raises(ConfigError, match=r"Discord refused `discord\.token`\. Reset it"):
+        await new_platform().serve(desk)
+
+    assert token not in caplog.text
+
+
+async def test_after_serving_the_socket_is_closed_and_the_courier_still_works(discord, running):
+    async with running() as platform:
+        pass
+    (part,) = platform.courier.lay_out(Answer("Goodbye."))
+
+    await platform.courier.post(Place(discord.channel("general")), "key", part)
+
+    assert [seen.text for seen in discord.messages()] == ["Goodbye."]
+    assert not platform.is_ready
+    await until(lambda: not discord.server.gateway.sessions)
