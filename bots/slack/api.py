@@ -59,7 +59,8 @@ class SlackApi:
         return _body(await self._call(method, http_verb="GET", params=arguments))
 
     async def write(self, method: str, **arguments: Any) -> Json:
-        return _body(await self._call(method, json=arguments))
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return _body(await self._call(method, json=given))
 
     async def each(self, method: str, field: str, **arguments: Any) -> AsyncIterator[Any]:
         """Yield the items of every page."""

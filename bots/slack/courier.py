@@ -11,7 +11,6 @@ from bots.slack.layout import Layout
 
 _EVENT_TYPE = "countersign_message"
 _CLOCK_SKEW = 120  # seconds by which this machine's clock may be ahead of Slack's
-_INERT = {"parse": "none", "unfurl_links": False, "unfurl_media": False}
 
 
 class SlackCourier:
@@ -35,7 +34,9 @@ class SlackCourier:
             # Marked twice, as Slack can drop metadata and still accept the post.
             blocks=[first | {"block_id": key}, *rest],
             metadata={"event_type": _EVENT_TYPE, "event_payload": {"key": key}},
-            **_INERT,
+            parse="none",
+            unfurl_links=False,
+            unfurl_media=False,
         )
         return str(posted["ts"])
 
@@ -56,7 +57,8 @@ class SlackCourier:
         return None
 
     async def update(self, place: Place, message_id: str, part: Json) -> None:
-        await self._api.write("chat.update", channel=native_id(place.channel), ts=message_id, **part, **_INERT)
+        # An edit takes no unfurl arguments: Slack previews links only when a message is posted.
+        await self._api.write("chat.update", channel=native_id(place.channel), ts=message_id, parse="none", **part)
 
     async def delete(self, place: Place, message_id: str) -> None:
         await self._api.write("chat.delete", channel=native_id(place.channel), ts=message_id)

@@ -34,8 +34,8 @@ _ADVICE = {
     "user_disabled": "That account is deactivated. Name someone else.",
     "user_not_found": "Check the person's member id.",
 }
-_BOT_TOKEN = "slack.bot_token to the Bot User OAuth Token (xoxb-…) under OAuth & Permissions"
-_APP_TOKEN = "slack.app_token to an app-level token (xapp-…) with the scope connections:write, under Basic Information"
+_BOT_REMEDY = "slack.bot_token to the Bot User OAuth Token (xoxb-…) under OAuth & Permissions"
+_APP_REMEDY = "slack.app_token to an app-level token (xapp-…) with connections:write, under Basic Information"
 
 
 class TokenRefusedError(TryLaterError):
@@ -55,7 +55,7 @@ def explain(method: str, status: int, body: Json, retry_after: str = "") -> Coun
     code = body.get("error")
     opens_socket = method == "apps.connections.open"
     if code in _TOKEN_CODES or (opens_socket and code == "missing_scope"):
-        remedy = _APP_TOKEN if opens_socket else _BOT_TOKEN
+        remedy = _APP_REMEDY if opens_socket else _BOT_REMEDY
         return TokenRefusedError(f"Slack refused the token ({code}). Set {remedy} in the app's settings.")
     if not code or code in _PASSING_CODES or status == 429 or status >= 500:
         message = f"Slack could not take {method} just now ({code or f'HTTP {status}'}). Try again in a moment."
