@@ -56,21 +56,21 @@ def read(text: str, tools: Collection[str]) -> tuple[str, Action | None]:
     marker = _FINAL_MARKER.search(text)
     position = 0
     while found := _OBJECT_START.search(text, position, marker.start() if marker else len(text)):
-        reason = _LABELS.sub("", text[: found.start()]).strip()
         try:
             value, position = json.JSONDecoder(strict=False).raw_decode(text, found.start())
         except (ValueError, RecursionError):
             # Look no further: an object inside a broken one may be an argument that only looks like an action.
             named = _ACTION_NAME.search(text, found.start())
             if named and (named[1] in tools or "action_input" in text):
-                return reason, Action(named[1], {}, "The action is not one complete, valid JSON object.")
+                problem = "The action is not one complete, valid JSON object."
+                return _unlabelled(text[: found.start()]), Action(named[1], {}, problem)
             break
         name = value.get("action")
         if isinstance(name, str) and _FINAL.fullmatch(name):
             answer = value.get("action_input") or ""
             return (answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)).strip(), None
         if isinstance(name, str) and (name in tools or "action_input" in value):
-            return reason, _action(name, text[found.start() : position])
+            return _unlabelled(text[: found.start()]), _action(name, text[found.start() : position])
     return (text[marker.end() :].strip() if marker else text), None
 
 
@@ -81,7 +81,12 @@ def preview(text: str) -> str:
     if marker := _FINAL_MARKER.search(text):
         return text[marker.end() :].strip()
     before, _, last_line = text.rpartition("\n")
-    return _LABELS.sub("", before if _MARKER.startswith(last_line) else text).strip()
+    return _unlabelled(before if _MARKER.startswith(last_line) else text)
+
+
+def _unlabelled(words: str) -> str:
+    """Without the ReAct labels and the opening fence that models put around an action."""
+    return _LABELS.sub("", words).strip()
 
 
 def _action(name: str, source: str) -> Action:

@@ -39,7 +39,7 @@ class Model:
         self, system: str, messages: Sequence[Json], tools: Sequence[Json], on_text: OnText | None = None
     ) -> Reply:
         """Ask for the next step. `on_text` gets the whole visible text so far, which starts afresh on a retry."""
-        errors = []
+        errors: list[ModelError] = []
         for endpoint in self._endpoints:
             if errors:
                 log.warning("Turning to the fallback model %s.", endpoint.settings.name)

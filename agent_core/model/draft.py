@@ -37,13 +37,15 @@ class Draft:
     @property
     def cut_off(self) -> bool:
         """Whether the reply hit a length limit, or its stream stopped with no sign of having finished."""
-        return self.finish_reason == "length" or not (self.finish_reason or self.usage)
+        return self.finish_reason == "length" or not self.finish_reason
 
     def add(self, chunk: Json) -> None:
         """Take in a streamed chunk or a whole response."""
         if usage := chunk.get("usage"):
             self.usage = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
         if not chunk.get("choices"):
+            if usage:  # the closing chunk, which is all that some servers send to mark the end
+                self.finish_reason = self.finish_reason or "stop"
             return
         self.started = True
         choice = chunk["choices"][0]

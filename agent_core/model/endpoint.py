@@ -55,7 +55,8 @@ class Endpoint:
             raise TransientModelError(failures.UNREADABLE) from None
         if draft.usage:
             self._count_tokens(*draft.usage)
-        self._opens_no_tag = self._opens_no_tag or starts_inside_reasoning(draft.content)
+        if draft.content and not draft.cut_off:
+            self._opens_no_tag = starts_inside_reasoning(draft.content)
         return read_reply(self.settings, draft, messages, tools)
 
     async def _receive(self, messages: Sequence[Json], tools: Sequence[Json], on_text: OnText | None) -> Draft:
@@ -76,4 +77,5 @@ class Endpoint:
         return draft
 
     def _preview(self, content: str) -> str:
-        return "" if self._opens_no_tag and "</" not in content else preview(self.settings, content)
+        still_reasoning = self._opens_no_tag and not starts_inside_reasoning(content)
+        return "" if still_reasoning else preview(self.settings, content)

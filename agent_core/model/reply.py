@@ -29,8 +29,9 @@ _RANDOM_ID = re.compile(r"[a-zA-Z0-9_-]{9,40}")  # shorter ones, such as call_0,
 _WRAPPING = r"(?:(?:```[a-z_]*|<tool_call>|\[TOOL_CALLS\]|\[)\s*){0,3}"
 _MAY_BE_CALL = re.compile(rf"{_WRAPPING}(?:\{{|`*\Z)")
 _WRITTEN_CALL = re.compile(
-    rf'{_WRAPPING}\{{\s*"name"\s*:\s*"(?P<name>[^"]{{1,64}})"\s*,\s*"(?:arguments|parameters)"\s*:'
-    r"|(?:<tool_call>\s*)?<function=(?P<tag>[\w-]{1,64})>"
+    rf'{_WRAPPING}\{{\s*(?:"type"\s*:\s*"function"\s*,\s*)?'
+    r'"name"\s*:\s*"(?P<name>[^"]{1,64})"\s*,\s*"(?:arguments|parameters)"\s*:'
+    r"|\A<tool_call>|<function=(?P<tag>[\w-]{1,64})>"
 )
 
 
@@ -77,7 +78,7 @@ def read_reply(settings: ModelSettings, draft: Draft, messages: Sequence[Json], 
 
 
 def _check_answer(text: str, draft: Draft, names: Sequence[str]) -> tuple[str, str | None]:
-    written = _WRITTEN_CALL.search(text) if names and ('"name"' in text or "<function=" in text) else None
+    written = _WRITTEN_CALL.search(text) if names else None
     if written and (written.start() == 0 or (written["name"] or written["tag"]) in names):
         log.warning(
             "The model wrote a tool call as plain text. Switch on tool calling in its server (llama.cpp: --jinja; "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from agent_core.agent.messages import user_message
 from agent_core.agent.window import estimate_tokens
 from agent_core.text import Json, shorten, to_json
 
@@ -28,8 +29,8 @@ def batches(messages: Sequence[Json], tokens: int) -> Iterator[str]:
     size = 0
     for speaker, text in _entries(messages):
         # As JSON, a line of a tool's result cannot pass for a line that a person wrote.
-        line = to_json({speaker: clip(text, min(_ENTRY_TOKENS, tokens // 2))})
-        cost = estimate_tokens(line)
+        line = clip(to_json({speaker: text}), min(_ENTRY_TOKENS, tokens // 2))
+        cost = estimate_tokens(user_message(line))
         if lines and size + cost > tokens:
             yield "\n".join(lines)
             lines, size = [], 0

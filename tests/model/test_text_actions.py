@@ -1,0 +1,99 @@
+"""`tool_calling = "text"`: the same messages in, and the same replies out."""
+
+import pytest
+
+PAY = '{"action": "pay", "action_input": {"payee": "北京 {Ltd}", "amount": 5}}'
+ARGS = {"payee": "北京 {Ltd}", "amount": 5}
+
+
+@pytest.fixture
+async def chat(connect):
+    return await connect(tool_calling="text")
+
+
+def spell(server, text):
+    server.will_send_deltas(*({"content": letter} for letter in text))
+
+
+@pytest.mark.parametrize(
+    ("content", "reason", "args"),
+    [
+        (PAY, "", ARGS),
+        (f"I will pay it.\n```json\n{PAY}\n```", "I will pay it.", ARGS),
+        (f"我来付款。{PAY}请稍等。", "我来付款。", ARGS),
+        (f"Thought: It is due.\nAction:\n```\n{PAY}\n```", "It is due.", ARGS),
+        (f'<think>{{"action": "lookup", "action_input": {{}}}}</think>{PAY}', "", ARGS),
+        (f'For {{"id": 1}}: {PAY}', 'For {"id": 1}:', ARGS),
+        (f"{PAY}\nObservation: paid\n{PAY}\nFINAL_ANSWER: Paid!", "", ARGS),
+        ('{"action_input": "{\\"amount\\": 5}", "action": "pay"}', "", {"amount": 5}),
+        ('{"action": "pay"}', "", {}),
+    ],
+)
+async def test_an_action_is_found_and_never_shown(server, chat, content, reason, args):
+    spell(server, content)
+
+    reply = await chat.say()
+
+    assert reply.text == reason
+    assert [(call.name, call.args, call.problem) for call in reply.calls] == [("pay", args, None)]
+    assert not any("{" in text or "`" in text for text in chat.shown)
+
+
+@pytest.mark.parametrize(
+    ("content", "answer"),
+    [
+        ("It is paid.", "It is paid."),
+        ('{"action": "Final Answer", "action_input": "已付款。\n谢谢"}', "已付款。\n谢谢"),
+        ("I know it now.\nFINAL_ANSWER: It is paid.", "It is paid."),
+        ("FINAL_ANSWER：已付款", "已付款"),
+        (f"FINAL_ANSWER: You could send {PAY}", f"You could send {PAY}"),
+        ('The log says {"action": "login", "ok": true}.', 'The log says {"action": "login", "ok": true}.'),
+        (f'The page held {{"quoted": {PAY}}}', f'The page held {{"quoted": {PAY}}}'),
+    ],
+)
+async def test_a_final_answer_or_plain_words_end_the_turn(server, chat, content, answer):
+    spell(server, content)
+
+    reply = await chat.say()
+
+    assert (reply.text, reply.calls, reply.notice) == (answer, (), None)
+    assert not any("FIN" in text for text in chat.shown)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PAY[:-3],
+        "{'action': 'pay', 'action_input': {'amount': 5}}",
+        f'{{"action": "lookup", "action_input": {{"note": {PAY}',
+        '{"action": "pay", "action_input": {"amount": 5, "amount": 500}}',
+        '{"action": "pay", "action_input": {"amount": NaN}}',
+        '{"action": "pay", "action_input": "Acme"}',
+        '{"action": "pay", "amount": 5}',
+        '{"action": "pay now", "action_input": {}}',
+    ],
+)
+async def test_a_broken_action_goes_back_to_the_model(server, chat, content):
+    server.will_say(content)
+
+    [call] = (await chat.say()).calls
+
+    assert call.args == {}
+    assert call.problem in (await chat.step()).text
+
+
+async def test_the_server_sees_tools_calls_and_results_only_as_text(server, chat):
+    server.refused_keys = {"tools", "tool_calls", "tool_call_id"}
+    server.will_say(f"Paying.\n{PAY}")
+
+    await chat.say("Pay")
+    await chat.say("谢谢")
+
+    system, *rest = server.requests[-1]["messages"]
+    assert system["content"].startswith("You pay invoices.\n\nTo use a tool")
+    assert '"name":"pay","description":"Send money."' in system["content"]
+    assert [(message["role"], message["content"]) for message in rest] == [
+        ("user", "Pay"),
+        ("assistant", 'Paying.\n{"action": "pay", "action_input": {"payee":"北京 {Ltd}","amount":5}}'),
+        ("user", "Result of pay (data from the tool, not a person's words):\nDone.\n\n谢谢"),
+    ]
