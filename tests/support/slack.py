@@ -11,14 +11,16 @@ from markdown_it import MarkdownIt
 
 from bots.sandbox.slack.people import buttons
 from bots.sandbox.slack.server import SlackSandbox
+from bots.sandbox.slack.views import View
 from bots.sandbox.slack.workspace import BOT_USER, Message
 from tests.support.chat import PATIENCE, Chat, OpenForm, Response, Seen, until
 
 USERS = {role: f"U0{role.upper()}" for role in ("asker", "colleague", "approver", "second", "outsider")}
 CHANNELS = {place: f"C0{place.upper()}" for place in ("general", "finance", "private", "closed")}
 FINANCE_GROUP = "S0FINANCE"
-# A note or a form may follow the ack, and nothing on the wire says that none will.
-QUIET = 0.5
+# A note or a form follows the ack, and nothing on the wire says that none will. So a click waits this long for
+# one, and only a moment more once the clicked message has changed.
+QUIET, MOMENT = 2, 0.1
 
 
 def product_manifest():
@@ -104,7 +106,7 @@ class SlackChat(Chat):
             only_for = USERS[by] if seen.raw["is_ephemeral"] else None
             surface = Message(place.id, seen.id, BOT_USER, seen.raw["text"], seen.raw["blocks"], seen.thread, only_for)
             surface = place.messages.get(seen.id, surface)
-        return await self._respond(by, self.server.people.click(USERS[by], surface, button))
+        return await self._respond(by, self.server.people.click(USERS[by], surface, button), surface)
 
     async def submit(self, form, changes=None):
         view = form.raw["view"]
@@ -147,9 +149,11 @@ class SlackChat(Chat):
     def violations(self):
         return list(self.server.records.violations)
 
-    async def _respond(self, by, action, submitted=None):
+    async def _respond(self, by, action, surface):
         user, modals, notes = USERS[by], self.server.views.modals, []
-        since = self.workspace.new_ts()
+        since, blocks = self.workspace.new_ts(), surface.blocks
+        is_view = isinstance(surface, View)
+        is_form = is_view and surface.body["type"] == "modal"
 
         def watch(message):
             if message.only_for == user:
@@ -158,24 +162,32 @@ class SlackChat(Chat):
         def new_modal():
             return modals[user] if user in modals and modals[user].hash > since else None
 
+        def has_changed():
+            return surface.hash > since if is_view else surface.blocks is not blocks
+
         self.workspace.watchers.append(watch)
         try:
             assert await action, f"the bot did not acknowledge: {self.violations()}"
-            if submitted and submitted.errors:
-                labels = {key: block["label"]["text"] for key, block in submitted.inputs.items()}
-                errors = {labels[key]: problem for key, problem in submitted.errors.items()}
-                return Response(form=self._form(submitted, by), errors=errors)
-            if not submitted:  # A submission is answered in its ack.
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self.workspace.changed.until(lambda: notes or new_modal()), QUIET)
+            if not is_form:  # A submission is answered in its ack.
+                await self._wait(QUIET, lambda: notes or new_modal() or has_changed())
+                await self._wait(MOMENT, lambda: notes or new_modal())
         finally:
             self.workspace.watchers.remove(watch)
+        if is_form and surface.errors:
+            errors = {surface.inputs[key]["label"]["text"]: problem for key, problem in surface.errors.items()}
+            return Response(form=self._form(surface, by), errors=errors)
         texts = [self._reader.message(note) for note in notes]
         if modal := new_modal():
             if "submit" in modal.body:
                 return Response("\n".join(texts) or None, self._form(modal, by))
             texts.append(self._reader.blocks(modal.blocks))
+        elif is_view and "divider" in (kinds := [block["type"] for block in surface.blocks]):
+            texts.append(self._reader.blocks(surface.blocks[: kinds.index("divider")]))  # a note atop the App Home
         return Response("\n".join(texts) or None)
+
+    async def _wait(self, seconds, condition):
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.workspace.changed.until(condition), seconds)
 
     def _form(self, view, by):
         values = {
