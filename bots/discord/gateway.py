@@ -114,7 +114,7 @@ class Gateway:
     async def _register_command(self) -> None:
         async with self._connection.attempt("register /countersign") as client:
             assert client.application_id
-            await client.http.bulk_upsert_global_commands(client.application_id, [COMMAND])  # type: ignore[list-item]
+            await client.http.bulk_upsert_global_commands(client.application_id, [COMMAND])
 
 
 def _start(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> None:

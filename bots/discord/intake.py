@@ -22,6 +22,7 @@ from bots.discord.marks import without_mark
 log = logging.getLogger(__name__)
 
 _LONGEST_ABSENCE = timedelta(days=7)  # bounds the reading in a busy channel where the bot is seldom mentioned
+_PAGE = 100
 _MOST_TRIES = 12  # about ten minutes, after which one message stops holding up its channel
 _ROLE_HINT = "You mentioned my role, and Discord hides such messages from me. Pick the entry marked APP and ask again."
 
@@ -82,29 +83,27 @@ class Intake:
     async def _fill_gap(self, channel: str) -> None:
         if (mark := self._behind.pop(channel, None)) is None:
             return
+        after = max(int(mark), discord.utils.time_snowflake(discord.utils.utcnow() - _LONGEST_ABSENCE))
         try:
-            missed = await self._missed(channel, int(mark))
+            while following := await self._take_page(channel, after):
+                after = following
         except TryLaterError:
-            self._behind[channel] = mark
+            self._behind[channel] = str(after)
             raise
         except UndeliverableError as error:
             log.warning("Messages sent while the bot was away cannot be read. %s", error)
-            return
-        for message in missed:
-            await self._hand_over(message)
 
-    async def _missed(self, channel: str, mark: int) -> list[Message]:
-        after = discord.Object(max(mark, discord.utils.time_snowflake(discord.utils.utcnow() - _LONGEST_ABSENCE)))
-        async with self._connection.attempt(f"read {channel}", timeout=300) as client:
-            assert client.user
-            history = client.get_partial_messageable(ids.snowflake(channel)).history(after=after, limit=None)
-            # History does not say whether it is a DM's, so that is looked up, but only if someone wrote.
-            found = [
-                _addressed(event, _guild_id(await self._directory.channel(channel)), client.user.id)
-                async for event in history
-                if _is_from_a_person(event) and (event.content or event.attachments)
-            ]
-        return [message for message in found if message]
+    async def _take_page(self, channel: str, after: int) -> int | None:
+        """Hand over what one page of history holds for the bot, and return where the next page starts."""
+        async with self._connection.attempt(f"read {channel}") as client:
+            place = client.get_partial_messageable(ids.snowflake(channel))
+            page = [event async for event in place.history(after=discord.Object(after), limit=_PAGE)]
+        assert client.user
+        for event in filter(_is_from_a_person, page):
+            # History does not say whether it is a DM's.
+            if message := _addressed(event, _guild_id(await self._directory.channel(channel)), client.user.id):
+                await self._hand_over(message)
+        return page[-1].id if len(page) == _PAGE else None
 
     async def _hand_over(self, message: Message) -> None:
         # Discord never sends a message again, so a database outage has to be waited out here.

@@ -4,9 +4,8 @@ import regex
 
 _MARKUP = regex.compile(
     r"""
-      [\\*~|`\[\]<>\#]
-    | (?<![0-9A-Za-z])_ | _(?![0-9A-Za-z])  # inside a word, as in send_payment, it cannot close an emphasis
-    | :(?=[^\s\d]) | (?<!\d):(?=\d)         # addresses and emoji names, but not times of day
+      [\\*_~|`\[\]<>\#]
+    | :(?=[^\s\d]) | (?<!\d):(?=\d)  # addresses and emoji names, but not times of day
     | @(?=everyone|here)
     | (?<=^\ *)[-+] | (?<=^\ *\d{1,9})\.(?=\s|$)  # lists
     """,

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from agent_core.content import (
@@ -59,6 +59,7 @@ def readings(parts):
 
 @seeded
 @given(st.lists(blocks, max_size=5))
+@example([Heading("snake_case"), Verbatim("_")])
 def test_any_notice_fits_and_reads_literally_and_whole(blocks):
     shown = readings(lay_out(Notice("summary", (line("start"), *blocks))))
 
@@ -134,7 +135,7 @@ def test_a_typical_card_is_one_message():
     (part,) = lay_out(Notice("Pay", card))
 
     assert part["text"].splitlines() == [
-        "### send_payment",
+        r"### send\_payment",
         "<@1> asked [here](<https://discord.com/channels/1/2/3>)",
         "> The invoice is due.",
         *("```", '{"amount": 900}', "```"),
