@@ -1,10 +1,11 @@
 """Settings for the model, the agent and what it knows."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from agent_core.settings.base import Address, Duration, LocalPath, Section, Token
+from agent_core.settings.base import Address, Count, Duration, Flag, LocalPath, Names, Numeric, Section, Token
+from agent_core.text import to_json
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -22,13 +23,22 @@ class Endpoint(Section):
 
 
 class ModelSettings(Endpoint):
-    streaming: bool = True
+    streaming: Flag = True
     tool_calling: Literal["native", "text"] = "native"
-    temperature: float | None = Field(default=None, ge=0, le=2)
+    temperature: Annotated[float, Numeric] | None = Field(default=None, ge=0, le=2)
     timeout: Duration = 120
     extra_body: dict[str, Any] = Field(default_factory=dict)
-    context_tokens: int | None = Field(default=None, ge=1024)
+    context_tokens: Count | None = Field(default=None, ge=1024)
     fallback: "ModelSettings | None" = None
+
+    @field_validator("extra_body")
+    @classmethod
+    def _is_json(cls, value: dict[str, Any]) -> dict[str, Any]:
+        try:
+            to_json(value)
+        except (TypeError, ValueError):
+            raise ValueError("JSON has no dates, inf or nan; put such a value in quotes") from None
+        return value
 
     @model_validator(mode="after")
     def _has_somewhere_to_go(self) -> Self:
@@ -38,7 +48,7 @@ class ModelSettings(Endpoint):
 
 
 class EmbeddingsSettings(Endpoint):
-    local: bool = False  # run the named model in this process, through the `embeddings` extra
+    local: Flag = False  # run the named model in this process, through the `embeddings` extra
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -49,11 +59,11 @@ class EmbeddingsSettings(Endpoint):
 
 class AgentSettings(Section):
     instructions: str = ""
-    max_steps: int = Field(default=8, ge=1, le=100)
+    max_steps: Count = Field(default=8, le=100)
     history: Literal["summary", "window", "all"] = "summary"
-    history_messages: PositiveInt = 40
-    history_tokens: PositiveInt | None = None
-    tools: tuple[str, ...] = ()
+    history_messages: Count = 40
+    history_tokens: Count | None = None
+    tools: Names = ()
 
 
 class KnowledgeSettings(Section):
@@ -67,9 +77,9 @@ class WebSearchSettings(Section):
 
 
 class LimitsSettings(Section):
-    message_chars: PositiveInt = 16_000
-    argument_chars: PositiveInt = 20_000
-    result_chars: PositiveInt = 16_000
-    waiting_per_person: PositiveInt = 50
-    messages_per_minute: PositiveInt | None = None  # per person
-    model_calls: PositiveInt = 256  # at once, per process
+    message_chars: Count = 16_000
+    argument_chars: Count = 20_000
+    result_chars: Count = 16_000
+    waiting_per_person: Count = 50
+    messages_per_minute: Count | None = None  # per person
+    model_calls: Count = 256  # at once, per process

@@ -1,10 +1,11 @@
 """The kinds of value that the sections of `countersign.toml` share."""
 
 import re
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationInfo
 from yarl import URL
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -21,13 +22,21 @@ def _seconds(value: object) -> float:
     return float(match[1]) * _UNITS[match[2]]
 
 
+def from_folder(folder: Path, path: Path | str) -> Path:
+    # Unlike the method, the function leaves an unknown `~name` alone instead of raising.
+    return Path(folder, expanduser(path)).absolute()  # noqa: PTH111
+
+
 def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", ""), path.expanduser()).absolute()
+    return from_folder((info.context or {}).get("folder", Path()), path)
 
 
 def _web_address(value: str) -> str:
-    url = URL(value.strip())
-    if url.scheme not in {"http", "https", "ws", "wss"} or not url.host:
+    try:
+        url = URL(value.strip())
+    except ValueError:  # its message would quote the address, which may hold a key
+        url = URL()
+    if url.scheme not in {"http", "https", "ws", "wss"} or not url.host or re.search(r"\s", value.strip()):
         raise ValueError('write a whole address, such as "https://example.com/v1"')
     return value.strip()
 
@@ -39,6 +48,40 @@ def _token(value: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("write a number, not true or false")
+    return value
+
+
+def _flag(value: object) -> bool:
+    # Text too, because that is all that `${NAME}` can give.
+    if isinstance(value, bool | str) and str(value).lower() in {"true", "false"}:
+        return str(value).lower() == "true"
+    raise ValueError("write true or false")
+
+
+def _one_name(value: str) -> str:
+    if not value.strip() or "," in value:
+        raise ValueError('write one name in each pair of quotes, such as ["a", "b"]')
+    return value.strip()
+
+
+def digits_as_text(value: object) -> object:
+    """Discord's ids look like numbers, and get typed as such."""
+    return str(value) if type(value) is int else value
+
+
+def as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int) else value
+
+
+Numeric = BeforeValidator(_not_a_flag)
+Count = Annotated[int, Field(gt=0), Numeric]
+Flag = Annotated[bool, BeforeValidator(_flag)]
+Name = Annotated[str, AfterValidator(_one_name)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(as_list)]
+Principals = Annotated[tuple[Annotated[Name, BeforeValidator(digits_as_text)], ...], BeforeValidator(as_list)]
 Duration = Annotated[float, BeforeValidator(_seconds)]
 LocalPath = Annotated[Path, AfterValidator(_from_config_folder)]
 Address = Annotated[str, AfterValidator(_web_address)]

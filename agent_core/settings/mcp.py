@@ -1,21 +1,65 @@
 """Settings for one MCP server."""
 
-from typing import Literal
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo, field_validator, model_validator
+from yarl import URL
 
-from agent_core.settings.base import Address, Duration, LocalPath, Section
+from agent_core.settings.base import Address, Duration, Flag, LocalPath, Names, Section
+
+_SPELLINGS = {"streamablehttp": "http", "streamable": "http", "local": "stdio"}
+
+
+def _transport(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    word = re.sub(r"[-_ ]", "", value.lower())
+    return _SPELLINGS.get(word, word)
+
+
+def _header(value: SecretStr) -> SecretStr:
+    text = value.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("holds characters that no header can carry; copy it again")
+    return SecretStr(text)
 
 
 class McpServerSettings(Section):
-    url: Address | None = None
-    headers: dict[str, SecretStr] = Field(default_factory=dict)
-    command: str | None = None
-    args: tuple[str, ...] = ()
+    url: Address | None = Field(default=None, repr=False)
+    headers: dict[str, Annotated[SecretStr, AfterValidator(_header)]] = Field(default_factory=dict)
+    command: str | None = Field(default=None, min_length=1)
+    args: tuple[str, ...] = Field(default=(), repr=False)
     env: dict[str, SecretStr] = Field(default_factory=dict)
-    cwd: LocalPath | None = None
-    transport: Literal["http", "sse", "stdio"] | None = None
+    cwd: LocalPath | None = Field(default=None, validate_default=True)
+    transport: Annotated[Literal["http", "sse", "stdio"] | None, BeforeValidator(_transport)] = Field(
+        default=None, validate_default=True
+    )
     timeout: Duration = 60
-    tools: tuple[str, ...] = ("*",)
-    trust_read_only: bool = False
-    idempotent: tuple[str, ...] = ()
+    tools: Names = ("*",)
+    trust_read_only: Flag = False
+    idempotent: Names = ()
+
+    @field_validator("cwd")
+    @classmethod
+    def _start_in_config_folder(cls, value: Path | None, info: ValidationInfo) -> Path | None:
+        return value or ((info.context or {}).get("folder") if info.data.get("command") else None)
+
+    @field_validator("transport")
+    @classmethod
+    def _infer_transport(cls, value: str | None, info: ValidationInfo) -> str:
+        if value or not info.data.get("url"):
+            return value or "stdio"
+        return "sse" if URL(info.data["url"]).path.rstrip("/").endswith("/sse") else "http"
+
+    @model_validator(mode="after")
+    def _is_one_kind_of_server(self) -> Self:
+        if bool(self.url) == bool(self.command):
+            raise ValueError("set either url (a server that is running) or command (one to start)")
+        kind = "command" if self.command else "url"
+        if (self.transport == "stdio") != bool(self.command):
+            raise ValueError(f'the transport "{self.transport}" does not go with {kind}')
+        if idle := [key for key in (["headers"] if self.command else ["args", "env", "cwd"]) if getattr(self, key)]:
+            raise ValueError(f"{idle[0]} has no effect with {kind}; remove it")
+        return self

@@ -1,10 +1,10 @@
 """Settings for the places where people reach the bot."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from agent_core.settings.base import Address, Section, Token
+from agent_core.settings.base import Address, Numeric, Principals, Section, Token
 
 
 class SlackSettings(Section):
@@ -13,7 +13,7 @@ class SlackSettings(Section):
     signing_secret: Token | None = None
     api_url: Address = "https://slack.com/api/"
     conversation: Literal["channel", "thread"] = "channel"
-    allow: tuple[str, ...] | None = None
+    allow: Principals | None = None
 
     @model_validator(mode="after")
     def _has_one_way_in(self) -> Self:
@@ -24,11 +24,11 @@ class SlackSettings(Section):
 
 class DiscordSettings(Section):
     token: Token
-    allow: tuple[str, ...] = Field(min_length=1)
+    allow: Principals = Field(min_length=1)
     api_url: Address = "https://discord.com/api/v10"
     gateway_url: Address = "wss://gateway.discord.gg/"
 
 
 class HttpSettings(Section):
-    host: str = "127.0.0.1"
-    port: int = Field(default=8080, ge=0, le=65535)
+    host: str = Field(default="127.0.0.1", min_length=1)  # "" would listen everywhere
+    port: Annotated[int, Numeric] = Field(default=8080, ge=0, le=65535)

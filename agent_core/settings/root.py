@@ -1,11 +1,9 @@
 """The whole of `countersign.toml`."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, PrivateAttr, SecretStr, ValidationInfo, field_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -17,12 +15,12 @@ from agent_core.settings.agent import (
     ModelSettings,
     WebSearchSettings,
 )
-from agent_core.settings.base import Duration, LocalPath, Section
+from agent_core.settings.base import Duration, LocalPath, Principals, Section
+from agent_core.settings.ids import with_prefix
 from agent_core.settings.mcp import McpServerSettings
 from agent_core.settings.platforms import DiscordSettings, HttpSettings, SlackSettings
 from agent_core.settings.rules import DefaultRuleSettings, PersonSettings, RuleSettings
-
-_SECRET_NAME = re.compile("key|token|secret|pass|auth|credential|cookie", re.IGNORECASE)
+from agent_core.settings.secrets import secrets_in
 
 
 class DatabaseSettings(Section):
@@ -53,6 +51,9 @@ class Settings(Section):
     knowledge: KnowledgeSettings | None = None
     web_search: WebSearchSettings | None = None
 
+    people: dict[str, PersonSettings] = Field(default_factory=dict)
+    groups: dict[str, Principals] = Field(default_factory=dict)
+
     slack: SlackSettings | None = None
     discord: DiscordSettings | None = None
     http: HttpSettings | None = None
@@ -60,15 +61,26 @@ class Settings(Section):
     mcp_file: LocalPath | None = None
     mcp: dict[str, McpServerSettings] = Field(default_factory=dict)
 
-    people: dict[str, PersonSettings] = Field(default_factory=dict)
-    groups: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     rules: tuple[RuleSettings, ...] = ()
     default_rule: DefaultRuleSettings | None = None
 
     _folder: Path = PrivateAttr()
+    _substituted: tuple[str, ...] = PrivateAttr()  # the secrets that came in through `${NAME}`
+
+    @field_validator("slack", "discord")
+    @classmethod
+    def _prefix_allowed_ids(
+        cls, section: SlackSettings | DiscordSettings | None, info: ValidationInfo
+    ) -> SlackSettings | DiscordSettings | None:
+        if section is None or section.allow is None:
+            return section
+        names = {*info.data.get("people", ()), *info.data.get("groups", ())}
+        allow = tuple(entry if entry in names else with_prefix(str(info.field_name), entry) for entry in section.allow)
+        return section.model_copy(update={"allow": allow})
 
     def model_post_init(self, context: Any, /) -> None:
         self._folder = Path((context or {}).get("folder", "")).absolute()
+        self._substituted = tuple((context or {}).get("secrets", ()))
 
     @property
     def folder(self) -> Path:
@@ -77,17 +89,4 @@ class Settings(Section):
 
     def secrets(self) -> list[str]:
         """Every value that must stay out of logs, cards and prompts."""
-        return [*_secrets_in(self), make_url(self.database.url).password or ""]
-
-
-def _secrets_in(value: object) -> Iterator[str]:
-    if isinstance(value, SecretStr):
-        yield value.get_secret_value()
-        yield value.get_secret_value().rpartition(" ")[2]  # the token of "Bearer <token>"
-    elif isinstance(value, McpServerSettings):
-        # Plenty of these are paths or regions, which a tool's results should be free to mention.
-        pairs = (*value.headers.items(), *value.env.items())
-        yield from _secrets_in({name: secret for name, secret in pairs if _SECRET_NAME.search(name)})
-    elif isinstance(value, BaseModel | dict):
-        for inner in dict(value).values():
-            yield from _secrets_in(inner)
+        return [secret for secret in dict.fromkeys([*secrets_in(self), *self._substituted]) if secret]

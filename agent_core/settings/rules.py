@@ -3,45 +3,72 @@
 from decimal import Decimal
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from iso4217 import Currency
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, field_validator
 
-from agent_core.settings.base import Duration, Section
+from agent_core.settings.base import (
+    Count,
+    Duration,
+    Flag,
+    Name,
+    Names,
+    Numeric,
+    Principals,
+    Section,
+    as_list,
+    digits_as_text,
+)
+from agent_core.settings.ids import is_user_id
 
-Limit = Annotated[Decimal, Field(gt=0)]
+
+def _by_currency(limits: dict[str, Decimal]) -> dict[str, Decimal]:
+    if unknown := [code for code in limits if code.upper() not in Currency.__members__]:
+        raise ValueError(f"`{unknown[0]}` is not an ISO 4217 currency code, such as EUR")
+    by_code = {code.upper(): limit for code, limit in limits.items()}
+    if not by_code or len(by_code) < len(limits):
+        raise ValueError("name each currency once, such as { EUR = 200, JPY = 30000 }")
+    return by_code
+
+
+Limit = Annotated[Decimal, Field(gt=0), Numeric]
+Limits = Annotated[
+    Annotated[Limit, Tag("<one>")] | Annotated[dict[str, Limit], AfterValidator(_by_currency), Tag("<each>")],
+    Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>"),
+]
 ButtonName = Literal["approve", "edit", "reply", "reject", "always"]
 
 
 class BudgetSettings(Section):
     sum: str | None = None  # CEL; without it, calls are counted
-    limit: Limit | dict[str, Limit]  # one figure, or one for each currency
+    limit: Limits  # one figure, or one for each currency
     per: Duration
 
 
 class PreviewSettings(Section):
-    tool: str
+    tool: Name
     args: dict[str, str] = Field(default_factory=dict)  # CEL
 
 
 class MoneySettings(Section):
     amount: str  # a path such as `args.amount`
     currency: str  # CEL, such as `args.currency` or `'EUR'`
-    minor_units: bool = False
+    minor_units: Flag = False
 
 
 class DefaultRuleSettings(Section):
     name: str | None = Field(default=None, min_length=1, max_length=100)
     action: Literal["ask", "deny"] = "ask"
-    approvers: tuple[str, ...] | None = None
-    quorum: PositiveInt = 1
-    self_approval: bool | None = None
+    approvers: Principals | None = None
+    quorum: Count = 1
+    self_approval: Flag | None = None
     channel: str | None = None
     preview: PreviewSettings | None = None
     money: MoneySettings | None = None
     remind_after: Duration | None = None
     escalate_after: Duration | None = None
-    escalate_to: tuple[str, ...] = ()
+    escalate_to: Principals = ()
     expires_after: Duration = 7 * 86400
-    buttons: tuple[ButtonName, ...] = ("approve", "edit", "reply", "reject")
+    buttons: Annotated[tuple[ButtonName, ...], BeforeValidator(as_list)] = ("approve", "edit", "reply", "reject")
     grant_for: Duration = 86400  # the longest grant that "always" offers
 
     @property
@@ -50,14 +77,25 @@ class DefaultRuleSettings(Section):
 
 
 class RuleSettings(DefaultRuleSettings):
-    tools: tuple[str, ...] = Field(min_length=1)
+    tools: Names = Field(min_length=1)
     when: str | None = None
     action: Literal["ask", "allow", "deny"] = "ask"  # type: ignore[assignment]
     budget: BudgetSettings | None = None
     cache_for: Duration | None = None
-    cache_shared: bool = False
+    cache_shared: Flag = False
 
 
 class PersonSettings(Section):
-    slack: str | None = None
-    discord: str | None = None
+    """One person's accounts, as bare ids."""
+
+    slack: Annotated[str, BeforeValidator(digits_as_text)] | None = None
+    discord: Annotated[str, BeforeValidator(digits_as_text)] | None = None
+
+    @field_validator("slack", "discord")
+    @classmethod
+    def _bare(cls, value: str, info: ValidationInfo) -> str:
+        bare = value.strip().removeprefix(f"{info.field_name}:")
+        if not is_user_id(f"{info.field_name}:{bare}"):
+            example = "U024BE7LH" if info.field_name == "slack" else "80351110224678912"
+            raise ValueError(f'write the account\'s id, such as "{example}", not its name')
+        return bare

@@ -1,0 +1,75 @@
+"""What can be told about a CEL expression without running it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from agent_core.settings.faults import KeyPath, suggestion
+from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
+from agent_core.text import shorten
+
+MAX_EXPRESSION_CHARS = 2000
+_FIELDS = {"tool": ("name", "server"), "user": ("id", "groups"), "channel": ("id", "is_dm")}
+_VARIABLES = ("args", *_FIELDS)
+_TYPES = ("bool", "bytes", "double", "int", "list", "map", "null_type", "string", "uint")
+_BOUND_BY_MACRO = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|filter|map)\s*\(\s*(\w+)\s*,")
+_SYNTAX_ERROR = re.compile(r"<input>:(\d+):(\d+): (?:Syntax error: )?(.*?)(?: expecting .*)?$", re.MULTILINE)
+_STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
+_STEP = rf"\s*\.\s*\w+\b(?!\s*\()|\[\s*{_STRING}\s*\]"
+_READ = re.compile(
+    rf"(?:(?P<has>\bhas\s*\(\s*)|(?P<key>{_STRING})\s*in\s+)?(?<![\w.])"
+    rf"(?P<variable>{'|'.join(_VARIABLES)})\b(?P<steps>(?:{_STEP})*)|{_STRING}|//.*"
+)
+
+
+class Read(NamedTuple):
+    path: tuple[str, ...]  # starting with the variable
+    is_guard: bool  # `has(args.x)` or `'x' in args`
+
+
+def expressions_of(rule: DefaultRuleSettings) -> Iterator[tuple[KeyPath, str]]:
+    """Each of a rule's expressions, with its key."""
+    if isinstance(rule, RuleSettings):
+        if rule.when is not None:
+            yield ("when",), rule.when
+        if rule.budget and rule.budget.sum is not None:
+            yield ("budget", "sum"), rule.budget.sum
+    if rule.money:
+        yield ("money", "amount"), rule.money.amount
+        yield ("money", "currency"), rule.money.currency
+    if rule.preview:
+        yield from ((("preview", "args", name), expression) for name, expression in rule.preview.args.items())
+
+
+def reads(expression: str) -> Iterator[Read]:
+    """The fields that an expression names. The library lists only its variables."""
+    for match in _READ.finditer(expression):
+        if match["variable"]:
+            steps = [step.strip().lstrip(".[").rstrip("]").strip() for step in re.findall(_STEP, match["steps"])]
+            path = (match["variable"], *(step.strip("'\"") for step in steps))
+            yield Read(path, bool(match["has"]))
+            if match["key"]:
+                yield Read((*path, match["key"][1:-1]), is_guard=True)
+
+
+def flaw(expression: str) -> str | None:
+    """Why an expression can never be evaluated, if that is so."""
+    import cel  # slow to import, and many configs have no expressions
+
+    if len(expression) > MAX_EXPRESSION_CHARS:
+        return f"is longer than {MAX_EXPRESSION_CHARS:,} characters; split it over several rules"
+    try:
+        program = cel.compile(expression)
+    except ValueError as error:
+        detail = _SYNTAX_ERROR.search(str(error))
+        where = f" at line {detail[1]}, column {detail[2]}: {shorten(detail[3], 100)}" if detail else ""
+        return f"is not valid CEL{where} (its operators are ==, !=, <, <=, >, >=, in, &&, || and !)"
+    bound = set(_BOUND_BY_MACRO.findall(expression))
+    types = _TYPES if "type" in program.functions() else ()  # elsewhere, `list` is a slip for `args.list`
+    for name in sorted(set(program.variables()) - {*_VARIABLES, *types, *bound}):
+        advice = suggestion(name, _VARIABLES) or f"; write args.{name} for an argument, or '{name}' for text"
+        return f"`{name}` is not one of the variables {', '.join(_VARIABLES)}{advice}"
+    for (variable, *steps), _ in reads(expression):
+        if steps and variable in _FIELDS.keys() - bound and steps[0] not in _FIELDS[variable]:
+            return f"`{variable}` has no `{steps[0]}`, only {' and '.join(_FIELDS[variable])}"
+    return None

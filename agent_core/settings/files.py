@@ -1,0 +1,62 @@
+"""Reading the small text files that make up a config."""
+
+import io
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from dotenv.parser import parse_stream
+
+from agent_core.errors import ConfigError
+from agent_core.text import Json
+
+MAX_FILE_BYTES = 256_000
+
+
+def read_toml(path: Path) -> Json:
+    try:
+        return tomllib.loads(_read_text(path))
+    except ValueError as error:
+        raise ConfigError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, single ones if it holds a backslash, "
+            "and each key and [section] appears once."
+        ) from None
+    except RecursionError:
+        raise ConfigError(f"{path} is nested too deeply.") from None
+
+
+def read_json(path: Path) -> Any:
+    """Read JSON as editors save it, with comments and trailing commas."""
+    import json5
+
+    try:
+        return json5.loads(_read_text(path), allow_duplicate_keys=False)
+    except ValueError as error:
+        raise ConfigError(f"{path} is not valid JSON: {str(error).replace('<string>:', 'line ')}.") from None
+    except RecursionError:
+        raise ConfigError(f"{path} is nested too deeply.") from None
+
+
+def read_env(path: Path) -> dict[str, str]:
+    # `dotenv_values` would skip a line that it cannot read.
+    bindings = list(parse_stream(io.StringIO(_read_text(path))))
+    for binding in bindings:
+        if binding.error:
+            text, first_line = binding.original
+            line = first_line + text.removesuffix(text.lstrip()).count("\n")
+            raise ConfigError(f"{path}, line {line}: write NAME=value, and close any quote that you open.")
+    return {binding.key: binding.value for binding in bindings if binding.key and binding.value is not None}
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise ConfigError(f"{path} is larger than {MAX_FILE_BYTES // 1000} kB, the limit for a config file.")
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None

@@ -1,0 +1,89 @@
+"""Reading the server lists that other MCP clients keep."""
+
+import os
+from pathlib import Path
+
+from agent_core.errors import ConfigError
+from agent_core.settings.faults import Fault
+from agent_core.settings.files import read_env, read_json
+from agent_core.settings.variables import Variables
+from agent_core.text import Json, to_json
+
+ADDED_KEYS = ("timeout", "tools", "trust_read_only", "idempotent")  # what [mcp.x] may add to the file's server x
+
+# Only how to reach a server is read. What another client approves or trusts is no business of ours.
+_SPELLINGS = {
+    "transport": ("type", "transport", "transportType"),
+    "url": ("url", "serverUrl", "httpUrl"),
+    "command": ("command",),
+}
+_STDIO_KEYS = ("args", "env", "envFile", "cwd")
+
+
+def servers_in(path: Path, folder: Path, variables: Variables) -> dict[str, Json | None]:
+    """The file's servers, written as `[mcp.x]` tables. One that is switched off is None."""
+    editor_variables = {"workspaceFolder": str(folder), "userHome": str(Path.home()), "pathSeparator": os.sep}
+    servers: dict[str, Json | None] = {}
+    for name, entry in _entries(path).items():
+        if not isinstance(entry, dict):
+            raise ConfigError(f'{path}: write the server {to_json(name)} as an object with "command" or "url".')
+        if str(entry.get("disabled")).lower() in {"true", "1"} or str(entry.get("enabled")).lower() in {"false", "0"}:
+            servers[name] = None
+            continue
+        server = variables.fill(_as_table(entry), ("mcp", name), editor_variables)
+        env_file = server.pop("envFile", None)
+        if env_file and isinstance(server.setdefault("env", {}), dict):
+            server["env"] = read_env(folder / str(env_file)) | server["env"]
+        servers[name] = server
+    return servers
+
+
+def merged(from_file: dict[str, Json | None], tables: Json) -> tuple[Json, list[Fault]]:
+    """The servers of both sources, and the keys with which a table tried to redefine one of the file's."""
+    servers = {name: table for name, table in tables.items() if name not in from_file}
+    faults = []
+    for name, server in from_file.items():
+        table = tables.get(name, {})
+        if not isinstance(table, dict):
+            servers[name] = table  # validation says what is wrong with it
+        elif server is not None:
+            servers[name] = server | {key: table[key] for key in ADDED_KEYS if key in table}
+            cause = f"mcp_file defines this server, so its table may add only {', '.join(ADDED_KEYS)}"
+            faults += [Fault(("mcp", name, key), cause) for key in table if key not in ADDED_KEYS]
+    return servers, faults
+
+
+def _entries(path: Path) -> Json:
+    document = read_json(path)
+    holders = [document, document.get("mcp")] if isinstance(document, dict) else []  # "mcp" in VS Code's settings
+    lists = [
+        holder[key]
+        for holder in holders
+        for key in ("mcpServers", "servers")
+        if isinstance(holder, dict) and key in holder
+    ]
+    if not lists or not all(isinstance(entries, dict) for entries in lists):
+        raise ConfigError(f'{path} lists no servers. Write {{"mcpServers": {{"name": {{"command": "..."}}}}}}.')
+    entries = {name: entry for listed in lists for name, entry in listed.items()}
+    if len(entries) < sum(map(len, lists)):
+        raise ConfigError(f'{path} names one server under both "mcpServers" and "servers". Keep one.')
+    return entries
+
+
+def _as_table(entry: Json) -> Json:
+    table = {ours: entry[key] for ours, theirs in _SPELLINGS.items() for key in theirs if entry.get(key)}
+    if table.get("transport") == "remote":  # says only that there is a URL
+        del table["transport"]
+    keys = _STDIO_KEYS if "command" in table else ("headers",)
+    return table | {key: _with_text_values(entry[key]) for key in keys if entry.get(key)}
+
+
+def _with_text_values(value: object) -> object:
+    """Other clients take `"PORT": 8080`, and null for a variable that is not passed on."""
+
+    def as_text(item: object) -> object:
+        return str(item).lower() if isinstance(item, int | float) else item
+
+    if isinstance(value, dict):
+        return {key: as_text(item) for key, item in value.items() if item is not None}
+    return [as_text(item) for item in value] if isinstance(value, list) else value
