@@ -1,20 +1,23 @@
 """What goes out to a platform. The core chooses every word; a platform only decides how it looks.
 
-All strings here are literal text, with the one exception of the Markdown in `Answer` and `Progress`.
+All strings here are literal text, with the one exception of the Markdown in `Answer` and `Progress`. Notices
+wait in the outbox as JSON, where a `tag` tells apart the classes that have the same fields.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
 @dataclass(frozen=True)
 class Strong:
     text: str
+    tag: Literal["strong"] = field(default="strong", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
 class Code:
     text: str
+    tag: Literal["code"] = field(default="code", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ Span = str | Strong | Code | Mention | Moment | Link
 @dataclass(frozen=True)
 class Heading:
     text: str  # at most 150 characters
+    tag: Literal["heading"] = field(default="heading", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ class Quote:
     """Somebody else's words, such as the agent's reason or a reviewer's reply."""
 
     text: str
+    tag: Literal["quote"] = field(default="quote", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ class Verbatim:
     """Fixed-width text of any length, which must arrive whole."""
 
     text: str
+    tag: Literal["verbatim"] = field(default="verbatim", kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,12 @@ import os
 import pytest
 
 from agent_core.storage.database import open_database
+from tests.support.bank import Bank
+from tests.support.discord import DiscordChat
+from tests.support.model import FakeModel
 from tests.support.postgres import Postgres
+from tests.support.slack import SlackChat
+from tests.support.team import Team
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -33,3 +38,43 @@ def database_url(request, tmp_path):
 async def database(database_url):
     async with open_database(database_url) as opened:
         yield opened
+
+
+@pytest.fixture
+async def model():
+    async with FakeModel() as server:
+        yield server
+    assert server.violations == []
+
+
+@pytest.fixture
+async def bank():
+    async with Bank() as server:
+        yield server
+
+
+@pytest.fixture(params=["slack", "discord"])
+async def chat(request):
+    async with {"slack": SlackChat, "discord": DiscordChat}[request.param]() as platform:
+        yield platform
+    assert platform.violations() == []
+    assert platform.previewed() == []
+    assert "everyone" not in platform.notified()
+
+
+@pytest.fixture
+async def team(chat, model, bank, database_url, tmp_path):
+    """The bot, not yet started, with everything around it."""
+    team = Team([chat], model, bank, database_url, tmp_path)
+    yield team
+    await team.stop()
+
+
+def pytest_collection_modifyitems(items):
+    """Scenarios run on three of the four pairings, since no code is particular to Discord on PostgreSQL."""
+
+    def pairing(item):
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        return params.get("chat"), params.get("database_url")
+
+    items[:] = [item for item in items if pairing(item) != ("discord", "postgres")]

@@ -7,11 +7,12 @@ whatever a transaction reads about a request, a budget or the pause switch holds
 from collections.abc import Callable, Sequence
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
 
 from agent_core.approvals.audit import SHOWN_HASH_CHARS, Chain
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Outcome, Request, State
+from agent_core.content import note
 from agent_core.errors import RefusedError
 from agent_core.events import Place
 from agent_core.runtime import inbox, outbox
@@ -47,6 +48,14 @@ def load(connection: Connection, request_id: str) -> Request:
 def find(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Request]:
     """The requests that meet the conditions, newest first."""
     query = select(requests.c.body).where(*conditions).order_by(requests.c.created_at.desc()).limit(limit)
+    return [Request.model_validate(body) for body in connection.scalars(query)]
+
+
+def waiting_after(connection: Connection, last: Request | None) -> list[Request]:
+    """The next page of waiting requests, oldest first."""
+    order = (requests.c.created_at, requests.c.id)
+    later = tuple_(*order) > ((last.created_at, last.id) if last else (0.0, ""))
+    query = select(requests.c.body).where(requests.c.state == "waiting", later).order_by(*order).limit(500)
     return [Request.model_validate(body) for body in connection.scalars(query)]
 
 
@@ -95,6 +104,12 @@ class Transaction:
         """Have the conversation act on the request as it now stands."""
         decision = inbox.Decision(request=request.id, revision=request.revision, origin=request.origin)
         self.jobs += inbox.add(self.connection, decision, sender=request.requester.user, now=self.now)
+
+    def tell_requester(self, request: Request, text: str) -> None:
+        place = request.origin.place
+        self.send(
+            place.channel, outbox.TextLetter(content=note(text), thread=place.thread, reader=request.requester.user)
+        )
 
     def refund(self, request: Request) -> None:
         if request.is_charged:

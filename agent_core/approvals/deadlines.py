@@ -33,9 +33,9 @@ def _fire(tx: Transaction, seen: Request, deadline: Deadline | None, copies: tup
     if deadline == "escalate":
         request.escalated = True
         tx.record(request, "escalated", to=request.approvers)
-        tx.refresh_cards(request)
     else:
         tx.record(request, "reminded")
+    tx.refresh_cards(request)  # which also posts a card again if someone deleted it
     # After downtime both may be overdue, and one nudge is enough.
     request.reminded |= _due(request, tx.now) == "remind"
     cards = tx.open_cards(request)

@@ -5,7 +5,7 @@ from sqlalchemy import bindparam, func, select
 from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
-from agent_core.approvals.request import Request
+from agent_core.approvals.request import OPEN_STATES, Request
 from agent_core.storage.tables import requests
 from agent_core.tools.tool import BUILT_IN
 
@@ -13,7 +13,7 @@ _THEIRS = requests.c.requester.in_(bindparam("accounts", expanding=True))
 _BY_KEY = select(requests.c.body).where(requests.c.key == bindparam("key"))
 _OPEN_TWINS = select(requests.c.body).where(
     requests.c.digest == bindparam("digest"),
-    requests.c.state.in_(["waiting", "approved", "running", "unknown"]),
+    requests.c.state.in_(OPEN_STATES),
     _THEIRS,
 )
 _COUNT_WAITING = select(func.count()).where(requests.c.state == "waiting", _THEIRS)
@@ -49,7 +49,7 @@ class Gate:
                 args=None if request.tool.server == BUILT_IN and not ruling.terms else request.current.args,
             )
             if refusal := ruling.refusal or (ruling.terms and self._too_many(tx, accounts)):
-                tx.settle(request, "denied", refusal)
+                refuse(tx, request, refusal)
             else:
                 self._judge.apply(tx, request, ruling, must_ask=must_ask)
                 if ruling.escalate:
@@ -65,6 +65,12 @@ class Gate:
             f"The requester already has {self._waiting_per_person} requests waiting, which is the limit. "
             "Some must be decided or withdrawn first."
         )
+
+
+def refuse(tx: Transaction, request: Request, cause: str) -> None:
+    """Deny a request and tell its asker, who must not have to rely on the model for that."""
+    tx.settle(request, "denied", cause)
+    tx.tell_requester(request, f"{request.tool.alias} was not run. {cause}")
 
 
 def _earlier(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> Request | None:

@@ -105,10 +105,14 @@ class Judge:
         tx.record(request, "approved", signers=[signer.user for signer in request.signers(self._people)])
         return True
 
+    def is_current(self, request: Request) -> bool:
+        """Whether the request was judged by the rules now in force."""
+        return self._rulebook.basis(request) == request.basis
+
     async def review(self, request: Request, tool: ToolRef | None = None) -> Request:
         """Judge a waiting or approved request again, if the rules or its requester's groups have changed."""
         draft = await self._with_present_groups(request.model_copy(update={"tool": tool or request.tool}))
-        if self._rulebook.basis(draft) == request.basis:
+        if self.is_current(draft):
             return request
         # Once people have been asked, no new rule takes the decision out of their hands.
         must_ask = request.terms is not None and request.grant is None

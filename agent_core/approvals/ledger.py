@@ -37,8 +37,7 @@ class Ledger:
         """
         while request.state == "approved":
             tool = await self._registry.fetch(request.tool.server, request.tool.name)
-            request = await self._judge.review(request, tool and ToolRef.of(tool))
-            reviewed = request
+            reviewed = await self._judge.review(request, ToolRef.of(tool) if tool else None)
             request, is_ours = await self._books.change(self._start, reviewed, self._obstacle(reviewed, tool))
             if is_ours and tool:
                 return await self._send(request, tool)
@@ -60,7 +59,7 @@ class Ledger:
 
     def _start(self, tx: Transaction, reviewed: Request, obstacle: str) -> tuple[Request, bool]:
         request = tx.load(reviewed.id)
-        if request.state != "approved" or (request.revision, request.basis) != (reviewed.revision, reviewed.basis):
+        if request.state != "approved" or request.revision != reviewed.revision or not self._judge.is_current(request):
             return request, False
         request.held = tx.chain.paused
         if request.held:

@@ -16,10 +16,6 @@ SECONDS = 10
 CHARS = 1500
 
 
-def is_pending(request: Request) -> bool:
-    return bool(request.state == "waiting" and request.terms and request.terms.preview and not request.current.preview)
-
-
 class Previews:
     def __init__(self, books: Books, rulebook: Rulebook, registry: Registry) -> None:
         self._books = books
@@ -29,10 +25,10 @@ class Previews:
 
     async def fill(self, request: Request) -> Request:
         """Return the request with its preview made: once for each revision, however many cards wait for it."""
-        while is_pending(request):
+        while request.awaits_preview:
             async with self._locks.setdefault(request.id, asyncio.Lock()):
                 request = await self._books.load(request.id)
-                if is_pending(request):
+                if request.awaits_preview:
                     request = await self._books.change(_store, request, await self._look_up(request))
         return request
 
@@ -64,7 +60,7 @@ def _announce(tx: Transaction, request: Request, tool: str, args: Json) -> None:
 
 def _store(tx: Transaction, previewed: Request, preview: Preview) -> Request:
     request = tx.load(previewed.id)
-    if request.revision == previewed.revision and is_pending(request):
+    if request.revision == previewed.revision and request.awaits_preview:
         request.current.preview = preview
         tx.record(request, "previewed", text=preview.text, failed=preview.failed)
     return request

@@ -18,6 +18,7 @@ State = Literal[
     "waiting", "approved", "running", "ran", "failed", "unknown", "left",
     "denied", "rejected", "replied", "withdrawn", "expired",
 ]  # fmt: skip
+OPEN_STATES = ("waiting", "approved", "running", "unknown")
 Deadline = Literal["expire", "escalate", "remind"]
 QUESTION_TOOL = "ask_user"
 
@@ -93,6 +94,7 @@ class Request(BaseModel):
     origin: Origin
     requester: Standing
     tool: ToolRef
+    task: str = ""  # the start of what was asked for
     reason: str = ""  # the agent's own words
     echoes: tuple[Json, Json] = ({}, {})  # what the provider wants back on the message and on the call
     revisions: list[Revision]
@@ -108,6 +110,7 @@ class Request(BaseModel):
     asked_at: float = 0
     reminded: bool = False
     escalated: bool = False
+    in_doubt: bool = False  # an earlier revision went out, and nobody knows whether it ran
     held: bool = False  # approved while calls were paused
     outcome: Outcome | None = None
 
@@ -126,6 +129,10 @@ class Request(BaseModel):
     @property
     def is_question(self) -> bool:
         return (self.tool.server, self.tool.name) == (BUILT_IN, QUESTION_TOOL)
+
+    @property
+    def awaits_preview(self) -> bool:
+        return bool(self.state == "waiting" and self.terms and self.terms.preview and not self.current.preview)
 
     @property
     def authors(self) -> list[str]:

@@ -7,17 +7,17 @@ from decimal import Decimal
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from iso4217 import Currency
-
 from agent_core.approvals import expressions
 from agent_core.approvals.expressions import UnreadableError
-from agent_core.approvals.money import Money
+from agent_core.approvals.money import Money, decimals_of
 from agent_core.approvals.people import People, is_group
 from agent_core.approvals.request import Request, Terms, ToolRef
 from agent_core.settings import Settings
 from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
 from agent_core.text import Json, fingerprint
 from agent_core.tools.tool import BUILT_IN, Tool
+
+_NO_BUDGET = Decimal(-1)  # not even a call that costs nothing fits
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Rulebook:
         self._people = people
         self.rules = [(rule.name or f"rule {number}", rule) for number, rule in enumerate(settings.rules, 1)]
         self._default = settings.default_rule or DefaultRuleSettings()
+        asking = (*settings.rules, self._default)
+        self.approvers = people.expand(name for rule in asking for name in (*(rule.approvers or ()), *rule.escalate_to))
         self._version = fingerprint(
             settings.model_dump(mode="json", include={"rules", "default_rule", "groups", "people"})
             | {"allow": [section and section.allow for section in (settings.slack, settings.discord)]}
@@ -144,8 +146,9 @@ def _charge(rule: RuleSettings, facts: Json) -> Charge | None:
     currency = expressions.money_in(rule.money, facts).currency if rule.money and per_currency else ""
     cost = max(expressions.amount(budget.sum, facts), Decimal(0)) if budget.sum else Decimal(1)
     if isinstance(budget.limit, dict):
-        limit = next((figure for code, figure in budget.limit.items() if code.upper() == currency), Decimal(-1))
+        limit = next((figure for code, figure in budget.limit.items() if code.upper() == currency), _NO_BUDGET)
+    elif rule.money and per_currency and decimals_of(currency) is None:
+        limit = _NO_BUDGET  # a made-up code must not open a fresh one
     else:
-        # A made-up code must not open a fresh budget.
-        limit = budget.limit if not (rule.money and per_currency) or currency in Currency.__members__ else Decimal(-1)
+        limit = budget.limit
     return Charge(cost, currency, limit, budget.per)

@@ -81,7 +81,7 @@ def add(connection: Connection, event: Event, *, sender: str | None, now: float)
     touched = {"id": origin.conversation, "channel": origin.place.channel, "message": message_id, "now": now}
     connection.execute(_TOUCH, touched)
     row = {"conversation": origin.conversation, "sender": sender, "event": event.model_dump_json(), "now": now}
-    added = connection.scalar(_ADD, {**row, "key": message_id and f"{origin.place.channel}/{message_id}"})
+    added = connection.scalar(_ADD, {**row, "key": message_id and _key(origin)})
     return [Job("conversation", origin.conversation)] if added else []
 
 
@@ -105,13 +105,20 @@ def postpone(connection: Connection, row: Row, *, until: float, failures: int) -
     connection.execute(_CHANGE, {"row": row.id, "not_before": until, "failures": failures})
 
 
-def ask_to_stop(connection: Connection, channel: str, senders: Sequence[str]) -> int:
-    """Flag someone's unfinished turns in a channel, and return how many there are."""
-    there = select(conversations.c.id).where(
-        conversations.c.id == inbox.c.conversation, conversations.c.channel == channel
-    )
-    flagged = update(inbox).where(_IS_OPEN, inbox.c.sender.in_(senders), there.exists()).values(stop=True)
-    return connection.execute(flagged).rowcount
+def spoken_command(message: Message) -> str | None:
+    """The word "stop" or "reset" said on its own. Slack has no slash commands in threads."""
+    word = message.text.strip(" .!").lower()
+    return word if word in {"stop", "reset"} else None
+
+
+def ask_to_stop(connection: Connection, origin: Origin, senders: Sequence[str]) -> int:
+    """Flag someone's unfinished turns, and return how many there are. A slash command reaches every thread."""
+    threads = select(conversations.c.id).where(conversations.c.channel == origin.place.channel)
+    there = inbox.c.conversation == origin.conversation if origin.message_id else inbox.c.conversation.in_(threads)
+    others = inbox.c.key.is_distinct_from(_key(origin))
+    return connection.execute(
+        update(inbox).where(_IS_OPEN, inbox.c.sender.in_(senders), there, others).values(stop=True)
+    ).rowcount
 
 
 def is_stopped(connection: Connection, row_id: int) -> bool:
@@ -138,3 +145,7 @@ def last_messages(connection: Connection, platform: str) -> dict[str, str]:
 
 def purge(connection: Connection, now: float) -> None:
     connection.execute(delete(inbox).where(inbox.c.created_at < now - KEPT_SECONDS, inbox.c.state == "done"))
+
+
+def _key(origin: Origin) -> str:
+    return f"{origin.place.channel}/{origin.message_id}"

@@ -13,7 +13,7 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import Connection, Engine, StaticPool, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -94,7 +94,11 @@ class Database:
 
     def _sqlite_engine(self) -> Engine:
         engine = create_engine(
-            self.url, isolation_level="AUTOCOMMIT", hide_parameters=True, connect_args={"timeout": 30}
+            self.url,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            poolclass=StaticPool,
+            connect_args={"timeout": 30, "check_same_thread": False},
         )
 
         @event.listens_for(engine, "connect")
@@ -117,12 +121,21 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(url: str) -> AsyncIterator[Database]:
+async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[Database]:
     """Connect, and bring the schema up to date."""
     from agent_core.storage.schema import migrate
 
     database = Database(url)
     try:
+        # Pausing, or verifying, a database made a moment ago for want of the right one would look like success.
+        if (
+            must_exist
+            and not database.is_postgres
+            and not await asyncio.to_thread(Path(str(database.url.database)).exists)
+        ):
+            raise ConfigError(
+                f"There is no database at {database.url.database}. The bot creates it when it first runs."
+            )
         try:
             await migrate(database)
         except DatabaseUnavailableError as error:

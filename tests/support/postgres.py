@@ -32,7 +32,9 @@ class Postgres:
         self.user = "postgres" if os.geteuid() == 0 else None  # initdb refuses root
         self.folder = Path(tempfile.mkdtemp(prefix="countersign-postgres-"))
         self.port = free_port()
-        self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c max_connections=200" + ("" if durable else " -F")
+        self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c max_connections=200" + (
+            "" if durable else " -F"
+        )
 
     def __enter__(self):
         if self.user:

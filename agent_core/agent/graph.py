@@ -1,0 +1,117 @@
+"""The graph: wait → think → gate → act → think … → wait.
+
+It never ends, and it has one `interrupt()`, in `wait`. Every event enters there as `Command(resume=...)`, so a
+request that waits for days holds nothing up, and the history is valid at every checkpoint that a new turn can see.
+"""
+
+from collections.abc import Awaitable, Callable
+from copy import deepcopy
+from typing import Literal, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import get_runtime
+from langgraph.types import Command, interrupt
+
+from agent_core.agent.acting import DID_NOT_FINISH, Acting
+from agent_core.agent.messages import tool_message
+from agent_core.agent.state import Context, Incoming, State, Summary, Turn, with_turn
+from agent_core.agent.thinking import Thinking, end
+from agent_core.agent.window import window
+from agent_core.settings.agent import AgentSettings
+from agent_core.storage.checkpoints import Checkpoints, OvertakenError
+
+Node = Literal["wait", "think", "gate", "act"]
+Step = Callable[[State, Turn, Context], Awaitable[Node]]
+
+# How many windows of messages are kept for a summary that keeps failing.
+_BACKLOG_WINDOWS = 4
+
+
+class Agent:
+    def __init__(self, settings: AgentSettings, thinking: Thinking, acting: Acting, checkpoints: Checkpoints) -> None:
+        self._settings = settings
+        self._thinking = thinking
+        self._acting = acting
+        builder = StateGraph(State, context_schema=Context)
+        builder.add_edge(START, "wait")
+        builder.add_node("wait", self._wait)
+        for name, step in {"think": self._think, "gate": self._gate, "act": self._act}.items():
+            builder.add_node(name, _node(step))
+        self._graph = builder.compile(checkpoints)
+
+    async def advance(self, incoming: Incoming, context: Context) -> State:
+        """Have the graph take an event exactly once, wherever an earlier runner may have died."""
+        config: RunnableConfig = {"configurable": {"thread_id": context.origin.conversation}, "recursion_limit": 1000}
+
+        async def invoke(value: State | Command[Node] | None) -> State:
+            # With any other durability, a crash in `act` would ask the model again and run a new call.
+            return cast("State", await self._graph.ainvoke(value, config, context=context, durability="sync"))
+
+        snapshot = await self._graph.aget_state(config)
+        state = cast("State", snapshot.values)
+        if snapshot.created_at is None:
+            state = await invoke(State(event=0, history=[], summary=Summary(text="", through=0), turn=None))
+        elif not snapshot.interrupts:  # a graph that died mid-turn would drop a resume without a word
+            context.display.recover()
+            state = await invoke(None)
+        if state["event"] < incoming["id"]:
+            state = await invoke(Command(resume=incoming))
+        if state["event"] != incoming["id"]:
+            raise OvertakenError(f"{context.origin.conversation} is at event {state['event']}, not {incoming['id']}.")
+        return state
+
+    async def _wait(self, state: State) -> Command[Node]:
+        incoming: Incoming = interrupt(None)
+        if incoming["id"] <= state["event"]:  # from a runner that was frozen while another did its work
+            return Command(goto="wait")
+        history, summary = with_turn(state), state["summary"]
+        if "summary" in incoming:
+            summary = incoming["summary"] if incoming["after"] == summary["through"] else summary
+        elif "turn" not in incoming:
+            history, summary = [], Summary(text="", through=incoming["id"])
+        if self._settings.history != "all":
+            limit = self._settings.history_messages
+            recent = window(history, messages=limit, tokens=self._settings.history_tokens)
+            if self._settings.history == "summary":
+                backlog = [exchange for exchange in history if exchange["event"] > summary["through"]]
+                recent = max(recent, window(backlog, messages=_BACKLOG_WINDOWS * limit, tokens=None), key=len)
+            history = recent
+        taken = State(event=incoming["id"], history=history, summary=summary, turn=incoming.get("turn"))
+        return Command(goto="think" if "turn" in incoming else "wait", update=taken)
+
+    async def _think(self, state: State, turn: Turn, context: Context) -> Node:
+        return "gate" if await self._thinking.think(state, turn, context) else "wait"
+
+    async def _gate(self, _: State, turn: Turn, context: Context) -> Node:
+        await self._acting.sort(turn, context)
+        deeds = [deed for deed in turn["deeds"] if deed["step"] == turn["step"]]
+        if all(deed["state"] == "waiting" for deed in deeds):
+            end(turn, "", in_history="(Waiting for a decision.)")
+            return "wait"
+        return "act" if any("position" in deed for deed in deeds) else "think"
+
+    async def _act(self, _: State, turn: Turn, context: Context) -> Node:
+        await self._acting.act(turn, context)
+        return "think"
+
+
+def _node(step: Step) -> Callable[..., Awaitable[Command[Node]]]:
+    async def run(state: State) -> Command[Node]:
+        context, turn = get_runtime(Context).context, deepcopy(state["turn"])
+        assert turn
+        if state["event"] > context.event:
+            raise OvertakenError(f"{context.origin.conversation} has moved past event {context.event}.")
+        following = await step(state, turn, context) if state["event"] == context.event else _abandon(turn)
+        return Command(goto=following, update={"turn": turn})
+
+    return run
+
+
+def _abandon(turn: Turn) -> Node:
+    """Tidy up a turn whose event was set aside, so that the next one can begin."""
+    turn["messages"] += [
+        tool_message(call["id"], DID_NOT_FINISH) for call in turn["messages"][-1].get("tool_calls", ())
+    ]
+    end(turn, "", in_history="(I could not finish this.)")
+    return "wait"

@@ -1,0 +1,52 @@
+"""When a turn must stop, and the plain account that it then gives."""
+
+from collections import Counter
+from itertools import takewhile
+
+from agent_core.agent.state import Turn
+
+ERRORS_IN_A_ROW = 3
+STOPPED = "I stopped, as you asked."
+
+_ERRORS = {"failed", "invalid", "denied"}
+_HEADINGS = {
+    "ran": "Done",
+    "failed": "Failed",
+    "waiting": "Waiting for a decision",
+    "approved": "Held until tool calls are resumed",
+    **dict.fromkeys(("running", "unknown", "left"), "Outcome unknown"),
+}
+
+
+def cause_to_stop(turn: Turn, max_steps: int) -> str | None:
+    deeds = turn["deeds"]
+    if len(list(takewhile(lambda deed: deed["state"] in _ERRORS, reversed(deeds)))) >= ERRORS_IN_A_ROW:
+        return f"I stopped after {ERRORS_IN_A_ROW} tool errors in a row."
+    if len({deed["step"] for deed in deeds if deed["state"] == "repeated"}) > 1:
+        return "I stopped because I kept making the same call."
+    if turn["step"] >= max_steps:
+        return f"I stopped at my limit of {max_steps} steps for one message."
+    return None
+
+
+def is_repeat(turn: Turn, digest: str) -> bool:
+    """A call may follow others again, as a balance is read before and after a payment, but not itself, nor thrice."""
+    same = [deed for deed in turn["deeds"] if deed["digest"] == digest and deed["state"] not in _ERRORS]
+    return len(same) > 1 or any(turn["step"] - deed["step"] <= 1 for deed in same if deed["state"] != "replied")
+
+
+def account(cause: str, turn: Turn) -> str:
+    grouped: dict[str, Counter[str]] = {}
+    for deed in turn["deeds"]:
+        grouped.setdefault(_HEADINGS.get(deed["state"], "Not done"), Counter())[deed["tool"]] += 1
+    lines = [
+        f"- {heading}: " + ", ".join(f"`{tool}`" + f" ({count} times)" * (count > 1) for tool, count in tools.items())
+        for heading, tools in grouped.items()
+    ]
+    return f"{cause}\n\n" + "\n".join(lines) if lines else f"{cause} No tool was run."
+
+
+def failures(turn: Turn) -> list[str]:
+    """Notes on the calls that failed and were not made good, whatever the model says of them."""
+    last = {deed["tool"]: deed["state"] for deed in turn["deeds"] if "request" in deed}
+    return [f"Note: the call to `{tool}` failed." for tool, state in last.items() if state == "failed"]

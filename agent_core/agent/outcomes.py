@@ -1,0 +1,60 @@
+"""How a request stands, in words for the model. Only a call that ran may read as a result."""
+
+from agent_core.approvals.people import People
+from agent_core.approvals.request import Request
+from agent_core.text import to_json
+
+
+def tool_result(request: Request) -> str:
+    outcome = request.outcome
+    text, by = (outcome.text, outcome.by.name if outcome.by else "") if outcome else ("", "")
+    doubt = " An earlier attempt at it may have run." if request.in_doubt else ""
+    match request.state:
+        case "waiting" if request.is_question:
+            return "The question has been posted. The answer will come later."
+        case "replied" if request.is_question:
+            return f"{by} answered: {text}"
+        case "waiting":
+            return f"Waiting for approval, not executed (request {request.id})."
+        case "approved":
+            return f"Not executed yet: an operator has paused all tool calls. Request {request.id} will run afterwards."
+        case "ran":
+            return f"{by} checked, and confirmed that the call ran. Its result was lost." if by else text
+        case "failed":
+            return f"Error: {text}"
+        case "running" | "unknown":
+            return (
+                f"Outcome unknown: the call was sent and may or may not have run. {text} "
+                f"A person will check (request {request.id}). Do not call it again."
+            )
+        case "left":
+            return f"Outcome unknown, and {by} chose to leave it so. Do not call it again."
+        case "replied":
+            return f"Not executed.{doubt} Instead of approving, {by} replied: {text}"
+        case "denied":
+            return f"Not executed.{doubt} {text}"
+        case "expired":
+            return f"Not executed.{doubt} It expired before anyone decided."
+        case _:
+            return f"Not executed.{doubt} It was {request.state} by {by}. Do not propose it again unless asked to."
+
+
+def pointer(request: Request) -> str:
+    """For a call that is identical to one still open."""
+    fate = "was already sent, with its outcome unknown" if request.state == "unknown" else "is already waiting"
+    return f"Not executed. An identical call {fate}, as request {request.id}. Tell the person so."
+
+
+def announcement(request: Request, people: People) -> str:
+    """What opens the turn after a decision. It stands alone, since the request may have left the window."""
+    sentences = [f"[Countersign] News of request {request.id}, made for {request.requester.name}."]
+    if request.task:
+        sentences.append(f"They had asked: {to_json(request.task)}")
+    if editors := dict.fromkeys(revision.editor.name for revision in request.revisions if revision.editor):
+        sentences.append(
+            f"{' and '.join(editors)} changed the arguments on purpose, from {to_json(request.revisions[0].args)} "
+            f"to {to_json(request.current.args)}. Keep that change."
+        )
+    if request.is_signed(people):
+        sentences.append(f"Approved by {' and '.join(signer.name for signer in request.signers(people))}.")
+    return "\n".join([*sentences, "The final call and its outcome follow. Carry on from there."])

@@ -1,0 +1,95 @@
+"""What the graph keeps for a conversation. Its keys, like the nodes' names, are a stored format."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal, NotRequired, Protocol, TypedDict
+
+from agent_core.agent.messages import Exchange
+from agent_core.events import Origin
+from agent_core.text import Json
+
+
+class Deed(TypedDict):
+    """One call of this turn, for the guards and for the account of what was done."""
+
+    tool: str
+    state: str  # its request's, or "invalid" or "repeated" for a call that never became one
+    step: int
+    digest: str
+    request: NotRequired[str]
+    position: NotRequired[int]  # of its result among the turn's messages, until it has been run
+
+
+class Turn(TypedDict):
+    user: str
+    name: str
+    task: str  # what was asked, for recall and for the episode
+    messages: list[Json]
+    step: int  # model calls so far
+    problems: dict[str, str]  # by call id: why a call of the last reply could not be read
+    deeds: list[Deed]
+    decided: dict[str, Literal["refuse", "ask"]]  # by digest: what to do if a call just decided is proposed again
+    notes: list[str]  # for the person, below the answer
+    answer: str
+    is_answered: bool  # by the model itself, not by a guard or a card
+
+
+class Summary(TypedDict):
+    text: str
+    through: int  # the last event that it covers
+
+
+class State(TypedDict):
+    event: int  # the inbox id of the event that was taken last
+    history: list[Exchange]  # without the present turn
+    summary: Summary
+    turn: Turn | None
+
+
+class Incoming(TypedDict):
+    """What `wait` is resumed with: a turn to take, a summary to keep, or neither, which starts afresh."""
+
+    id: int
+    turn: NotRequired[Turn]
+    summary: NotRequired[Summary]
+    after: NotRequired[int]  # the `through` of the summary that the new one builds on
+
+
+class Display(Protocol):
+    def show(self, text: str, tool: str | None = None) -> None: ...
+
+    def recover(self) -> None:
+        """Note that an earlier runner began this turn, and may have left a message of its own."""
+
+
+@dataclass
+class Context:
+    """What belongs to one run of the graph, and is never stored."""
+
+    event: int
+    origin: Origin
+    display: Display
+    is_stopped: Callable[[], Awaitable[bool]]
+    recalled: str | None = None
+
+
+def new_turn(user: str, name: str, task: str, messages: list[Json]) -> Turn:
+    return Turn(
+        user=user,
+        name=name,
+        task=task,
+        messages=messages,
+        step=0,
+        problems={},
+        deeds=[],
+        decided={},
+        notes=[],
+        answer="",
+        is_answered=False,
+    )
+
+
+def with_turn(state: State) -> list[Exchange]:
+    """The history including the latest turn."""
+    turn = state["turn"]
+    return [*state["history"], Exchange(event=state["event"], messages=turn["messages"])] if turn else state["history"]

@@ -1,0 +1,102 @@
+"""The `think` node: one call to the model. It changes nothing outside the graph's state."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent_core.agent import guards
+from agent_core.agent.messages import Reply, assistant_message
+from agent_core.agent.prompt import system_prompt
+from agent_core.agent.state import Context, State, Turn
+from agent_core.agent.window import estimate_tokens, fit, window
+from agent_core.memory.memory import Memory
+from agent_core.metrics import Metrics
+from agent_core.model.client import Model
+from agent_core.model.errors import ContextOverflowError, ModelError
+from agent_core.settings import Settings
+from agent_core.tools.registry import Registry
+
+logger = logging.getLogger(__name__)
+
+STOP_POLL_SECONDS = 0.5
+
+
+def end(turn: Turn, answer: str, *, in_history: str = "") -> None:
+    """Close a turn with an assistant message, since strict providers take no user message after a tool's."""
+    turn["answer"] = answer
+    turn["messages"].append(assistant_message(Reply(in_history or answer)))
+
+
+@dataclass(frozen=True)
+class Thinking:
+    settings: Settings
+    model: Model
+    registry: Registry
+    memory: Memory
+    metrics: Metrics
+    clock: Callable[[], float]
+
+    async def think(self, state: State, turn: Turn, context: Context) -> bool:
+        """Add the model's next message to the turn, and return whether it holds calls."""
+        if cause := guards.cause_to_stop(turn, self.settings.agent.max_steps):
+            end(turn, guards.account(cause, turn))
+            return False
+        try:
+            reply = await self._reply_unless_stopped(state, turn, context)
+        except ModelError as error:
+            logger.warning("%s", error)
+            self.metrics.errors.labels("model").inc()
+            end(turn, guards.account(str(error), turn), in_history="(I could not answer: the model failed.)")
+            return False
+        turn["step"] += 1
+        if reply is None:
+            end(turn, guards.account(guards.STOPPED, turn))
+        elif reply.calls:
+            turn["messages"].append(assistant_message(reply))
+            turn["problems"] = {call.id: call.problem for call in reply.calls if call.problem}
+            return True
+        elif reply.text:
+            turn["messages"].append(assistant_message(reply))
+            turn["answer"], turn["is_answered"] = reply.text, True
+            turn["notes"] += [*filter(None, [reply.notice]), *guards.failures(turn)]
+        else:
+            end(turn, guards.account(reply.notice or "", turn), in_history="(I gave no answer.)")
+        return False
+
+    async def _reply_unless_stopped(self, state: State, turn: Turn, context: Context) -> Reply | None:
+        if turn["deeds"] and await context.is_stopped():
+            return None
+        asking = asyncio.create_task(self._reply(state, turn, context))
+        try:
+            while not (await asyncio.wait([asking], timeout=STOP_POLL_SECONDS))[0]:
+                if await context.is_stopped():
+                    return None
+            return asking.result()
+        finally:
+            asking.cancel()
+
+    async def _reply(self, state: State, turn: Turn, context: Context) -> Reply:
+        agent, tools = self.settings.agent, self.registry.specs
+        if context.recalled is None:
+            context.recalled = await self.memory.recall(turn["user"], context.origin, turn["task"])
+        system = system_prompt(
+            agent.instructions, now=self.clock(), summary=state["summary"]["text"], recalled=context.recalled
+        )
+        history = state["history"]
+        if agent.history != "all":
+            history = window(history, messages=agent.history_messages, tokens=agent.history_tokens)
+        budget = None
+        if size := self.settings.model.context_tokens:  # a quarter is left for the reply, and for the estimate's error
+            budget = size * 3 // 4 - estimate_tokens(system) - estimate_tokens(tools)
+        messages = fit(history, turn["messages"], budget)
+        context.display.show("")
+        while True:
+            try:
+                with self.metrics.seconds.labels("model").time():
+                    return await self.model.reply(system, messages, tools, context.display.show)
+            except ContextOverflowError:
+                too_long = estimate_tokens(messages)
+                messages = fit(history, turn["messages"], too_long // 2)
+                if estimate_tokens(messages) >= too_long:
+                    raise

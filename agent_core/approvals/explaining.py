@@ -1,0 +1,121 @@
+"""Rules and requests in plain text, for the command line."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+
+from agent_core.approvals import arguments
+from agent_core.approvals.grants import Grant
+from agent_core.approvals.people import People, Standing
+from agent_core.approvals.request import Request, Revision, ToolRef
+from agent_core.approvals.rules import Rulebook, Verdict, names_tool
+from agent_core.events import Origin
+from agent_core.settings import Settings
+from agent_core.text import Json, visible
+from agent_core.tools.schemas import problems
+from agent_core.tools.tool import BUILT_IN, Tool
+
+
+def tool_entry(settings: Settings, tool: Tool) -> str:
+    required = tool.schema.get("required", ())
+    names = [name if name in required else f"[{name}]" for name in tool.schema.get("properties", {})]
+    named_by = [
+        f"{name} ({rule.action}{f' when {rule.when}' if rule.when else ''})"
+        for name, rule in Rulebook(settings, People(settings)).rules
+        if names_tool(rule, tool)
+    ]
+    unnamed = "none; it runs unasked" if tool.read_only or tool.server == BUILT_IN else "none; the default rule applies"
+    alias = f" (the model calls it {tool.alias})" if tool.alias != tool.name else ""
+    lines = [
+        f"server: {tool.server}",
+        f"arguments: {', '.join(names) or 'none'}",
+        f"rules: {'; '.join(named_by) or unnamed}",
+    ]
+    return visible("\n  ".join([tool.name + alias, *lines]))
+
+
+def judgement(settings: Settings, tool: Tool, args: Json, user: str, groups: Sequence[str], origin: Origin) -> str:
+    if found := problems(tool.schema, args):
+        mistakes = "".join(f"\n  {problem}" for problem in found)
+        return f"Refused before any rule: the arguments do not fit the schema of {tool.name}.{mistakes}"
+    people = People(settings)
+    rulebook = Rulebook(settings, people)
+    requester = Standing(next(iter(people.expand([user])), user), user, tuple(groups))
+    draft = Request(
+        id="",
+        key="",
+        origin=origin,
+        requester=requester,
+        tool=ToolRef.of(tool),
+        revisions=[Revision(args=args)],
+        created_at=0,
+    )
+    verdicts = (
+        "\n  ".join(_verdict(each, draft, rulebook, people)) for each in rulebook.options(draft, must_ask=False)
+    )
+    return "\nIf that budget does not cover it: ".join(verdicts)
+
+
+def request_line(request: Request) -> str:
+    what = f"{request.tool.name} {arguments.in_brief(request.current.args, 60)}"
+    return visible(f"{request.id}  {_time(request.created_at)}  {request.state:9}  {request.requester.user}  {what}")
+
+
+def request_page(request: Request, people: People) -> str:
+    lines = [
+        f"{request.id}: {request.tool.key}, {request.state}{' (held by the pause)' if request.held else ''}",
+        f"Asked by {_who(request.requester)} in {request.origin.place.channel} at {_time(request.created_at)}",
+        f"Rule: {request.rule}",
+    ]
+    if request.terms:
+        lines.append(f"Signed: {len(request.signers(people))} of {request.terms.quorum}")
+        lines.append(f"Can sign: {_named(request.approvers, people)}")
+    lines += [f"Next: {deadline} at {_time(at)}" for deadline, at in request.deadlines().items()]
+    for number, revision in enumerate(request.revisions, 1):
+        lines.append(f"Revision {number}" + (f", edited by {_who(revision.editor)}" if revision.editor else ""))
+        lines += [f"  {argument}" for argument in arguments.listed(revision.args).split("\n")]
+        lines += [f"  Signed by {_who(vote.by)} at {_time(vote.at)}" for vote in revision.votes]
+    if outcome := request.outcome:
+        by = f" by {_who(outcome.by)}" if outcome.by else ""
+        lines += [f"Outcome: {request.state}{by} at {_time(outcome.at)}, record {outcome.seal}", outcome.text]
+    return visible("\n".join(lines).rstrip())
+
+
+def grant_line(grant: Grant) -> str:
+    fixed = arguments.in_brief(grant.fixed) or "nothing"
+    return visible(
+        f"{grant.id}  {grant.tool} for {grant.requester.user}, from {grant.given.by.user}, "
+        f"until {_time(grant.expires_at)}, holding {fixed} fixed"
+    )
+
+
+def _verdict(verdict: Verdict, draft: Request, rulebook: Rulebook, people: People) -> Iterator[str]:
+    yield f"{verdict.action} by the rule “{verdict.name}”"
+    if verdict.cause:
+        yield verdict.cause
+    if charge := verdict.charge:
+        limit = f"{charge.limit} {charge.currency}".strip() + f" in {charge.period / 3600:g} h"
+        yield f"Budget: takes {charge.amount} of {limit}" if charge.limit > 0 else f"No budget for {charge.currency}"
+    if verdict.action == "ask":
+        terms = rulebook.terms(verdict.rule, draft)
+        yield f"Signatures needed: {terms.quorum}"
+        yield f"Can sign: {_named(verdict.rule.approvers, None)}"
+        if terms.approvers and terms.approvers != verdict.rule.approvers:
+            yield f"That is: {_named(terms.approvers, people)}"
+        yield f"Whoever asks or edits {'may' if terms.authors_may_sign else 'may not'} sign"
+        yield f"The card goes to: {terms.channel}"
+        if terms.escalate_after:
+            yield f"After {terms.escalate_after / 3600:g} h also: {_named(terms.escalate_to, people)}"
+
+
+def _named(principals: Iterable[str] | None, people: People | None) -> str:
+    if principals is None:
+        return "anyone there who may talk to the bot"
+    return ", ".join(dict.fromkeys(map(people.person, principals) if people else principals))
+
+
+def _who(standing: Standing) -> str:
+    return f"{standing.name} ({standing.user})"
+
+
+def _time(timestamp: float) -> str:
+    return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M}Z"

@@ -1,0 +1,98 @@
+"""`/countersign` and the home page, the same on every platform."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from agent_core.approvals.books import Books
+from agent_core.approvals.listings import Listings
+from agent_core.approvals.lookups import Lookups
+from agent_core.approvals.people import People
+from agent_core.approvals.rules import Rulebook
+from agent_core.content import Code, Heading, Notice, line, note
+from agent_core.errors import RefusedError, TryLaterError
+from agent_core.events import Origin
+from agent_core.memory.memory import Memory
+from agent_core.runtime import inbox
+from agent_core.runtime.admission import NOT_ALLOWED
+from agent_core.runtime.jobs import Wake
+
+_HELP = {
+    "waiting": "what is waiting for your signature",
+    "requests": "what you asked for, and how it stands",
+    "grants": "standing permissions that you hold or gave",
+    "memories": "what I remember about you",
+    "remember <text>": "have me remember something",
+    "forget <text>": "have me forget it",
+    "stop": "stop what I am doing for you here",
+    "reset": "start this conversation afresh",
+}
+
+
+@dataclass(frozen=True)
+class Commands:
+    books: Books
+    listings: Listings
+    memory: Memory
+    people: People
+    lookups: Lookups
+    rulebook: Rulebook
+    wake: Wake
+
+    async def run(self, user: str, origin: Origin, text: str) -> Notice:
+        word, rest = [*text.split(maxsplit=1), "", ""][:2]
+        await self.admit(user, or_approver=word.lower() in {"", "waiting", "grants"})
+        with _refusing_outages():
+            match word.lower():
+                case "":
+                    return await self.home(user, is_whole=False)
+                case "waiting" | "requests" | "grants" as section:
+                    listings = self.listings
+                    pages = {
+                        "waiting": listings.waiting_section,
+                        "requests": listings.requests_section,
+                        "grants": listings.grants_section,
+                    }
+                    return Notice(section.title(), tuple(await pages[section](user)))
+                case "memories":
+                    return await self.memory.page(user, private=origin.is_dm)
+                case "remember":
+                    return await self.memory.add(user, rest, private=origin.is_dm)
+                case "forget":
+                    return await self.memory.remove(user, rest)
+                case "stop":
+                    stopped = await self.books.database.write(inbox.ask_to_stop, origin, self.people.ids_of(user))
+                    return note("Stopping." if stopped else "I am not working on anything for you here.")
+                case "reset":
+                    event = inbox.Reset(origin=origin)
+                    self.wake(*await self.books.database.write(inbox.add, event, sender=user, now=self.books.clock()))
+                    return note("Starting afresh.")
+                case _:
+                    lines = (line(Code(f"/countersign {usage}"), f" {meaning}") for usage, meaning in _HELP.items())
+                    aside = line("In a thread, mention me with just “stop” or “reset”.", small=True)
+                    return Notice("Commands", (Heading("Commands"), *lines, aside))
+
+    async def home(self, user: str, *, is_whole: bool = True) -> Notice:
+        await self.admit(user, or_approver=True)
+        with _refusing_outages():
+            blocks = [*await self.listings.waiting_section(user), *await self.listings.requests_section(user)]
+        if is_whole:
+            blocks += [*await self.listings.grants_section(user), *(await self.memory.page(user, private=True)).blocks]
+        return Notice("Your requests", (*blocks, line(Code("/countersign help"), " lists the commands.", small=True)))
+
+    async def admit(self, user: str, *, or_approver: bool = False) -> None:
+        """Someone whom a rule names may look for their cards, even if they may not talk to the bot."""
+        with _refusing_outages():
+            if await self.lookups.may_talk(user):
+                return
+            approvers = self.rulebook.approvers
+            if not (or_approver and self.people.is_among(await self.lookups.standing(user, approvers), approvers)):
+                raise RefusedError(NOT_ALLOWED)
+
+
+@contextmanager
+def _refusing_outages() -> Iterator[None]:
+    try:
+        yield
+    except TryLaterError as error:
+        raise RefusedError("I could not check who you are just now. Try again in a moment.") from error

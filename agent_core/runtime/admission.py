@@ -1,0 +1,61 @@
+"""Which messages get a turn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from agent_core.agent import openings
+from agent_core.agent.state import Turn
+from agent_core.approvals.books import Books
+from agent_core.approvals.lookups import Lookups
+from agent_core.approvals.people import People
+from agent_core.errors import CountersignError, RefusedError
+from agent_core.events import Message, platform_of
+from agent_core.platform import Directory
+from agent_core.runtime import inbox
+from agent_core.settings.agent import LimitsSettings
+from agent_core.storage import scratch
+from agent_core.text import Redactor
+
+NOT_ALLOWED = "Sorry, I am not set up to work with you. Whoever runs this bot can add you to its allow list."
+
+
+class NoTurnError(CountersignError):
+    """An event needs no turn. Its message, if it has one, is told to the person."""
+
+
+@dataclass(frozen=True)
+class Admission:
+    limits: LimitsSettings
+    books: Books
+    people: People
+    lookups: Lookups
+    directories: Mapping[str, Directory]
+    redact: Redactor
+
+    async def check(self, row: inbox.Row, message: Message) -> None:
+        try:
+            may_talk = await self.lookups.may_talk(message.user)
+        except RefusedError:
+            raise NoTurnError from None
+        if not may_talk:
+            raise NoTurnError(await self._once(f"not-allowed:{message.user}", 86400, NOT_ALLOWED))
+        if len(message.text) > self.limits.message_chars:
+            raise NoTurnError(
+                f"That message is longer than my limit of {self.limits.message_chars:,} characters, so I did not read it."
+            )
+        if most := self.limits.messages_per_minute:
+            accounts = self.people.ids_of(message.user)
+            if await self.books.database.read(inbox.count_since, accounts, row.created_at - 60, row.id) >= most:
+                raise NoTurnError(
+                    f"You have sent me more than {most} messages in a minute, so I did not read this one."
+                )
+
+    async def turn_for(self, message: Message) -> Turn:
+        name = (await self.lookups.standing(message.user)).name
+        message = await self.directories[platform_of(message.user)].complete(message)
+        quoted = message.quoted and self.redact(message.quoted)
+        return openings.for_message(replace(message, text=self.redact(message.text), quoted=quoted), name)
+
+    async def _once(self, key: str, lifetime: float, words: str) -> str:
+        is_first = await self.books.database.write(scratch.put, key, None, now=self.books.clock(), lifetime=lifetime)
+        return words if is_first else ""

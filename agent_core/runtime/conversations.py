@@ -1,0 +1,177 @@
+"""Working through a conversation's inbox: one row, one run of the graph, one closing transaction."""
+
+import logging
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
+
+from agent_core.agent import guards, openings
+from agent_core.agent.acting import key_prefix
+from agent_core.agent.graph import Agent
+from agent_core.agent.state import Context, Incoming, State, Summary, Turn
+from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
+from agent_core.approvals.people import People
+from agent_core.content import Answer, Notice, note
+from agent_core.errors import TryLaterError
+from agent_core.memory.memory import Memory
+from agent_core.metrics import Metrics
+from agent_core.runtime import inbox, outbox
+from agent_core.runtime.admission import Admission, NoTurnError
+from agent_core.runtime.drafts import Draft, Drafts
+from agent_core.runtime.jobs import Job, Wake
+from agent_core.runtime.pace import Pace
+from agent_core.runtime.summaries import Summaries
+from agent_core.storage import checkpoints
+from agent_core.storage.database import DatabaseUnavailableError
+from agent_core.storage.tables import requests
+
+logger = logging.getLogger(__name__)
+
+MOST_FAILURES = 3
+PATIENCE_SECONDS = 3600  # with a platform that cannot say who someone is
+AFRESH = "This conversation starts afresh here. Waiting requests and saved memories are kept."
+SET_ASIDE = "Something went wrong on my side, and I could not finish this. Any card for it shows how its call stands."
+
+
+@dataclass(frozen=True)
+class Conversations:
+    books: Books
+    admission: Admission
+    ledger: Ledger
+    agent: Agent
+    memory: Memory
+    people: People
+    summaries: Summaries
+    drafts: Drafts
+    metrics: Metrics
+    wake: Wake
+    pace: Pace
+    started_at: float
+
+    async def step(self, conversation: str) -> bool:
+        """Handle a conversation's oldest event, and return whether another may be ready."""
+        row = await self.books.database.read(inbox.oldest, conversation, self.books.clock())
+        if row is None:
+            return False
+        draft = Draft(self.drafts, row.event.origin.place, f"{int(row.created_at):x}-{row.id}-draft", row.created_at)
+        if row.created_at < self.started_at or row.failures:
+            draft.recover()
+        try:
+            return await self._handle(row, draft)
+        except NoTurnError as reason:
+            await self.books.change(_close_without_turn, row, str(reason), await draft.close(), set_aside=False)
+            return True
+        except checkpoints.OvertakenError as error:
+            logger.info("%s", error)
+            return False
+        except DatabaseUnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001 - no event may block its conversation for good
+            return await self._failed(row, draft, error)
+        finally:
+            draft.abandon()
+
+    async def _handle(self, row: inbox.Row, draft: Draft) -> bool:
+        database, origin = self.books.database, row.event.origin
+        context = Context(row.id, origin, draft, partial(database.read, inbox.is_stopped, row.id))
+        state = await self.agent.advance(await self._incoming(row, draft), context)
+        jobs, has_more = await database.write(self._close, row, state, await draft.close())
+        self.wake(*jobs)
+        if state["turn"]:
+            self.metrics.seconds.labels("turn").observe(self.books.clock() - row.created_at)
+            self.summaries.consider(state, origin)
+        return has_more
+
+    async def _incoming(self, row: inbox.Row, draft: Draft) -> Incoming:
+        match event := row.event:
+            case inbox.Said(message=message):
+                await self.admission.check(row, message)
+                if command := inbox.spoken_command(message):
+                    if command == "reset":
+                        return Incoming(id=row.id)
+                    raise NoTurnError("I am doing nothing more for you here. Requests that wait stay open.")
+                if row.stop:
+                    raise NoTurnError(guards.STOPPED)
+                return Incoming(id=row.id, turn=await self.admission.turn_for(message))
+            case inbox.Decision():
+                return Incoming(id=row.id, turn=await self._carry_out(event, draft))
+            case inbox.Summarised():
+                return Incoming(id=row.id, summary=Summary(text=event.text, through=event.through), after=event.after)
+            case inbox.Reset():
+                return Incoming(id=row.id)
+
+    async def _carry_out(self, decision: inbox.Decision, draft: Draft) -> Turn:
+        """Run the signed call ahead of the graph: it needs nothing from the model, and need not wait for a checkpoint."""
+        request = await self.books.load(decision.request)
+        if request.revision != decision.revision:
+            raise NoTurnError  # it has been asked again, and will be decided again
+        draft.show("", request.tool.alias)
+        request = await self.ledger.run(request)
+        if request.state in {"waiting", "approved"}:
+            raise NoTurnError  # new rules want other signatures, or calls are paused; its card says so
+        return openings.for_decision(request, self.people)
+
+    def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> tuple[list[Job], bool]:
+        origin, turn, now = row.event.origin, state["turn"], self.books.clock()
+        jobs = []
+        if inbox.close(connection, row):
+            checkpoints.prune(connection, origin.conversation)
+            words = "" if isinstance(row.event, inbox.Summarised) else AFRESH
+            if turn:
+                words = "\n\n".join(filter(None, [turn["answer"], *turn["notes"]]))
+                self.memory.record(
+                    connection,
+                    event=row.id,
+                    origin=origin,
+                    user=turn["user"],
+                    messages=turn["messages"],
+                    task=turn["task"],
+                    result=turn["answer"] if turn["is_answered"] else None,
+                    now=now,
+                )
+            jobs = _answer(connection, row, Answer(words) if words else None, draft, now)
+        return jobs, inbox.oldest(connection, origin.conversation, now) is not None
+
+    async def _failed(self, row: inbox.Row, draft: Draft, error: Exception) -> bool:
+        now, failures = self.books.clock(), row.failures
+        if isinstance(error, TryLaterError) and now - row.created_at < PATIENCE_SECONDS:
+            logger.info("Event %d must wait: %s", row.id, error)
+            pause = error.retry_after or min(max(self.pace.first_retry, now - row.created_at), self.pace.longest_retry)
+        else:
+            logger.error("Event %d in %s failed", row.id, row.event.origin.conversation, exc_info=error)
+            self.metrics.errors.labels("event").inc()
+            failures += 1
+            pause = self.pace.retry(failures)
+        if failures < MOST_FAILURES:
+            await self.books.database.write(inbox.postpone, row, until=now + pause, failures=failures)
+            return False
+        await self.books.change(_close_without_turn, row, SET_ASIDE, await draft.close(), set_aside=True)
+        return True
+
+
+def _close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str | None, *, set_aside: bool) -> None:
+    """Close a row, and with it any call that an earlier, broken-off try at it left open."""
+    if not (inbox.set_aside if set_aside else inbox.close)(tx.connection, row):
+        return
+    own = find(
+        tx.connection, requests.c.state.in_(["approved", "running"]), requests.c.key.startswith(key_prefix(row.id))
+    )
+    open_ids = [request.id for request in own if request.grant or not request.terms]
+    if set_aside and isinstance(row.event, inbox.Decision):
+        open_ids.append(row.event.request)
+    for request in map(tx.load, open_ids):
+        if request.state == "running":
+            mark_unknown(tx, request, INTERRUPTED)
+        elif request.state == "approved" and not request.held:
+            tx.settle(request, "failed", "Not sent. The bot could not finish the turn.")
+    tx.jobs += _answer(tx.connection, row, note(words) if words and row.sender else None, draft, tx.now)
+
+
+def _answer(
+    connection: Connection, row: inbox.Row, content: Answer | Notice | None, draft: str | None, now: float
+) -> list[Job]:
+    place = row.event.origin.place
+    letter = outbox.TextLetter(content=content, thread=place.thread, draft=draft, reader=row.sender)
+    return [outbox.add(connection, place.channel, letter, now)] if content or draft else []

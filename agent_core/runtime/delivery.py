@@ -1,0 +1,177 @@
+"""Draining the outbox: at least once, in order for each destination, and apart from the conversations."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from agent_core.approvals.books import Books, Role, load
+from agent_core.approvals.cards import Card
+from agent_core.approvals.mentions import Mentions
+from agent_core.approvals.people import People
+from agent_core.approvals.previews import Previews
+from agent_core.approvals.request import OPEN_STATES, Request
+from agent_core.approvals.rules import Rulebook
+from agent_core.errors import MessageGoneError, TryLaterError, UndeliverableError
+from agent_core.events import Place, platform_of
+from agent_core.metrics import Metrics
+from agent_core.platform import Courier
+from agent_core.runtime import outbox, undelivered
+from agent_core.runtime.drafts import Drafts
+from agent_core.runtime.outbox import CardLetter, NudgeLetter, Row, Shown, TextLetter, addressee
+from agent_core.runtime.pace import Pace
+from agent_core.runtime.posting import UNSURE, Posting
+from agent_core.storage.database import DatabaseUnavailableError
+from agent_core.storage.tables import cards, requests
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 86400  # with a platform that keeps saying "later"
+TRIES_AT_A_FAULT = 5  # of our own
+LATELY_SECONDS = 7 * 86400
+
+_CARD = select(cards).where(cards.c.id == bindparam("card"))
+_SAVE_CARD = update(cards).where(cards.c.id == bindparam("card"))
+_SAME_CALL = (requests.c.digest == bindparam("digest")) & (requests.c.id != bindparam("request"))
+_TWIN = (
+    select(requests.c.body)
+    .where(
+        _SAME_CALL,
+        (requests.c.state == "ran") & (requests.c.created_at > bindparam("lately")) | requests.c.state.in_(OPEN_STATES),
+    )
+    .order_by(requests.c.state == "waiting")
+    .limit(1)
+)
+
+
+@dataclass(frozen=True)
+class _CardRow:
+    id: int
+    role: Role
+    thread: str | None
+    shown: Shown | None
+    request: Request
+    twin: Request | None
+
+
+@dataclass(frozen=True)
+class Delivery:
+    books: Books
+    couriers: Mapping[str, Courier]
+    people: People
+    rulebook: Rulebook
+    previews: Previews
+    drafts: Drafts
+    metrics: Metrics
+    pace: Pace
+
+    async def step(self, destination: str) -> bool:
+        """Send a destination's oldest letter, and return whether another may be ready."""
+        row, card = await self.books.database.write(_take, destination, self.books.clock())
+        if row is None:
+            return False
+        posting = None
+        try:
+            posting = await self._begin(row, card)
+            await self._send(posting, card)
+        except DatabaseUnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
+            return await self._failed(row, card, posting.shown if posting else row.shown, error)
+        self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
+        return await self.books.database.write(_sent, row, posting.shown)
+
+    async def _begin(self, row: Row, card: _CardRow | None) -> Posting:
+        letter, user = row.letter, addressee(row.destination)
+        platform = platform_of(user or row.destination)
+        if (courier := self.couriers.get(platform)) is None:
+            raise UndeliverableError(f"This bot is not connected to {platform}.")
+        thread = letter.thread if isinstance(letter, TextLetter) else card and card.thread
+        place = await courier.direct(user) if user else Place(row.destination, thread)
+        shown = Shown(channel=place.channel)
+        if isinstance(letter, TextLetter) and letter.draft:
+            shown.messages = [(letter.draft, UNSURE)]
+        elif isinstance(letter, CardLetter) and card and card.shown:
+            shown = card.shown.model_copy(deep=True)
+            if row.tries > 1:
+                shown.messages = [(message_id, UNSURE) for message_id, _ in shown.messages]
+        return Posting(courier, place, row, row.shown or shown)
+
+    async def _send(self, posting: Posting, card: _CardRow | None) -> None:
+        letter, courier = posting.row.letter, posting.courier
+        if isinstance(letter, TextLetter):
+            await posting.show(courier.lay_out(letter.content) if letter.content else ())
+            return
+        assert card
+        request = await self.previews.fill(card.request) if card.role in {"main", "copy"} else card.request
+        mentions = Mentions(self.people, platform_of(posting.place.channel))
+        view = Card(request, card.role, mentions, self.rulebook.money(request), card.twin)
+        if isinstance(letter, CardLetter):
+            await _show_card(posting, view)
+        elif isinstance(letter, NudgeLetter) and request.state == "waiting" and card.role != "closed":
+            link = (
+                courier.link(posting.place, card.shown.messages[0][0]) if card.shown and card.shown.messages else None
+            )
+            await posting.show(courier.lay_out(view.nudge(link, is_escalation=letter.is_escalation)))
+
+    async def _failed(self, row: Row, card: _CardRow | None, shown: Shown | None, error: Exception) -> bool:
+        now, pause = self.books.clock(), self.pace.retry(row.tries)
+        if isinstance(error, TryLaterError):
+            logger.info("Sending to %s must wait: %s", row.destination, error)
+            pause = error.retry_after or pause
+            self.drafts.hold_back(platform_of(addressee(row.destination) or row.destination), pause)
+            is_final = now - row.created_at > PATIENCE_SECONDS and row.tries > TRIES_AT_A_FAULT
+        elif not (is_final := isinstance(error, UndeliverableError)):
+            logger.error("Sending to %s failed", row.destination, exc_info=error)
+            is_final = row.tries >= TRIES_AT_A_FAULT
+        if not is_final:
+            await self.books.database.write(outbox.postpone, row, shown, now + pause)
+            return False
+        cause = str(error) if isinstance(error, TryLaterError | UndeliverableError) else "The bot's log says why."
+        logger.warning(
+            "Gave up on a message to %s. %s", row.destination, cause, extra={"request": card and card.request.id}
+        )
+        self.metrics.errors.labels("delivery").inc()
+        if card and isinstance(row.letter, CardLetter):
+            await self.books.change(
+                undelivered.give_up_on_card, row, card.request.id, card.role, bool(card.shown), cause
+            )
+        else:
+            await self.books.change(undelivered.give_up_on_text, row, cause)
+        return True
+
+
+async def _show_card(posting: Posting, view: Card) -> None:
+    shown, lay_out = posting.shown, posting.courier.lay_out
+    parts = lay_out(view.notice())
+    # Changing several messages one by one would, for a moment, mix two revisions above one Approve button.
+    overflows = shown.revision != view.request.revision and max(len(parts), len(shown.messages)) > 1
+    if shown.messages and (overflows or view.role == "closed"):
+        with suppress(MessageGoneError):
+            await posting.amend(lay_out(replace(view, role="closed").notice()))
+        shown.messages = []
+    shown.revision = view.request.revision
+    if view.role != "closed":
+        await posting.show(parts)
+
+
+def _take(connection: Connection, destination: str, now: float) -> tuple[Row | None, _CardRow | None]:
+    row = outbox.take(connection, destination, now)
+    if row is None or isinstance(row.letter, TextLetter):
+        return row, None
+    card = connection.execute(_CARD, {"card": row.letter.card}).one()
+    request, twin = load(connection, card.request_id), None
+    if request.state == "waiting":
+        twin = connection.scalar(
+            _TWIN, {"digest": request.digest, "request": request.id, "lately": now - LATELY_SECONDS}
+        )
+    shown = Shown.model_validate(card.shown) if card.shown else None
+    return row, _CardRow(card.id, card.role, card.thread, shown, request, twin and Request.model_validate(twin))
+
+
+def _sent(connection: Connection, row: Row, shown: Shown) -> bool:
+    if outbox.remove(connection, row) and isinstance(row.letter, CardLetter):
+        connection.execute(_SAVE_CARD, {"card": row.letter.card, "shown": shown.model_dump(mode="json")})
+    return outbox.has_more(connection, row.destination)

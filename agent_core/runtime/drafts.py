@@ -1,0 +1,111 @@
+"""Showing a turn's progress in one message. All of it is best effort, outside the outbox, and first to yield."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from agent_core.content import Progress
+from agent_core.errors import CountersignError, TryLaterError
+from agent_core.events import Place, platform_of
+from agent_core.platform import Courier
+from agent_core.runtime.pace import Pace
+
+logger = logging.getLogger(__name__)
+
+MOST_AT_ONCE = 10  # on one platform; other askers still see that their message arrived
+
+
+class Drafts:
+    """What the drafts of one process share: each platform's patience."""
+
+    def __init__(self, couriers: Mapping[str, Courier], pace: Pace, clock: Callable[[], float]) -> None:
+        self.couriers = couriers
+        self.pace = pace
+        self.showing: Counter[str] = Counter()
+        self._clock = clock
+        self._quiet_until: dict[str, float] = {}
+
+    def hold_back(self, platform: str, seconds: float) -> None:
+        """Leave a platform that is limiting us to the cards and answers."""
+        self._quiet_until[platform] = self._clock() + seconds + self.pace.between_drafts
+
+    def may_write(self, platform: str) -> bool:
+        return self._clock() >= self._quiet_until.get(platform, 0)
+
+
+class Draft:
+    def __init__(self, drafts: Drafts, place: Place, key: str, since: float) -> None:
+        self._drafts = drafts
+        self._platform = platform_of(place.channel)
+        self._courier = drafts.couriers.get(self._platform)
+        self._place, self._key, self._since = place, key, since
+        self._wanted: Progress | None = None
+        self._message_id: str | None = None
+        self._may_exist = False
+        self._closing = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    def show(self, text: str, tool: str | None = None) -> None:
+        self._wanted = Progress(text, f"Working… using {tool}" if tool else "Working…")
+        if self._courier and not self._task:
+            self._task = asyncio.create_task(self._keep_up(self._courier))
+
+    def recover(self) -> None:
+        self._may_exist = True
+
+    async def close(self) -> str | None:
+        """Let the last edit land, and return the message for the answer to replace."""
+        self._closing.set()
+        if self._task:
+            await self._task
+        if self._courier:
+            with suppress(CountersignError):
+                await self._adopt(self._courier)
+        return self._message_id
+
+    def abandon(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _keep_up(self, courier: Courier) -> None:
+        drafts, shown = self._drafts, None
+        if await self._closes_within(drafts.pace.first_draft) or drafts.showing[self._platform] >= MOST_AT_ONCE:
+            return
+        drafts.showing[self._platform] += 1
+        try:
+            while True:
+                if (wanted := self._wanted) and wanted != shown and drafts.may_write(self._platform):
+                    shown = wanted if await self._write(courier, wanted) else None
+                if await self._closes_within(drafts.pace.between_drafts * drafts.showing[self._platform]):
+                    return
+        except CountersignError as error:
+            logger.debug("No progress is shown: %s", error)
+        finally:
+            drafts.showing[self._platform] -= 1
+
+    async def _write(self, courier: Courier, progress: Progress) -> bool:
+        try:
+            await self._adopt(courier)
+            for part in courier.lay_out(progress)[:1]:
+                if self._message_id:
+                    await courier.update(self._place, self._message_id, part)
+                else:
+                    self._may_exist = True  # until the post is known to have worked
+                    self._message_id = await courier.post(self._place, self._key, part)
+        except TryLaterError as error:
+            self._drafts.hold_back(self._platform, error.retry_after or 0)
+            return False
+        return True
+
+    async def _adopt(self, courier: Courier) -> None:
+        if self._may_exist and not self._message_id:
+            self._message_id = await courier.find(self._place, self._key, self._since)
+            self._may_exist = False
+
+    async def _closes_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._closing.wait()
+        return self._closing.is_set()

@@ -1,0 +1,55 @@
+"""Making a platform's messages match some content, without posting anything twice."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agent_core.errors import MessageGoneError, UndeliverableError
+from agent_core.events import Place
+from agent_core.platform import Courier
+from agent_core.runtime.outbox import Row, Shown
+from agent_core.text import Json, fingerprint
+
+UNSURE = ""  # in place of a fingerprint, where nobody knows what a message shows
+
+
+@dataclass
+class Posting:
+    """One try at one letter. `shown` follows each step, so that an interrupted try can be taken up again."""
+
+    courier: Courier
+    place: Place
+    row: Row
+    shown: Shown
+
+    async def show(self, parts: Sequence[Json]) -> None:
+        try:
+            await self.amend(parts)
+        except MessageGoneError:
+            self.shown.messages = []
+            await self.amend(parts)
+
+    async def amend(self, parts: Sequence[Json]) -> None:
+        messages = self.shown.messages
+        may_be_there = self.row.tries > 1
+        for number, part in enumerate(parts):
+            mark = fingerprint(part)[:12]
+            if number == len(messages):
+                key = f"{int(self.row.created_at):x}-{self.row.id}-{number}"
+                found = await self._find(key) if may_be_there else None
+                may_be_there = found is not None
+                messages.append((found, UNSURE) if found else (await self.courier.post(self.place, key, part), mark))
+            message_id, present = messages[number]
+            if present != mark:
+                messages[number] = message_id, UNSURE
+                await self.courier.update(self.place, message_id, part)
+                messages[number] = message_id, mark
+        while len(messages) > len(parts):
+            with suppress(MessageGoneError):
+                await self.courier.delete(self.place, messages[-1][0])
+            messages.pop()
+
+    async def _find(self, key: str) -> str | None:
+        with suppress(UndeliverableError):  # a bot that may post but not read back should still post
+            return await self.courier.find(self.place, key, self.row.created_at)
+        return None

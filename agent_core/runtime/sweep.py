@@ -1,0 +1,84 @@
+"""The sweep: wakes whatever is ready and was not woken, fires deadlines, and throws out what has lapsed."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from agent_core.approvals import deadlines
+from agent_core.approvals.books import Books, waiting_after
+from agent_core.approvals.judge import Judge
+from agent_core.approvals.lookups import Lookups
+from agent_core.errors import CountersignError
+from agent_core.runtime import inbox, outbox
+from agent_core.runtime.jobs import Job, Wake
+from agent_core.runtime.pace import Pace
+from agent_core.storage import scratch
+
+logger = logging.getLogger(__name__)
+
+TIDY_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Sweep:
+    books: Books
+    judge: Judge
+    lookups: Lookups
+    wake: Wake
+    pace: Pace
+
+    async def run(self) -> None:
+        """Each chore has its own loop, so that a slow look-up for one delays no other."""
+        await asyncio.gather(
+            _every(self.pace.sweep, self._wake_ready),
+            _every(self.pace.sweep, lambda: deadlines.fire_due(self.books, self.lookups)),
+            _every(TIDY_SECONDS, lambda: self.books.database.write(_tidy, self.books.clock())),
+            self._apply_new_rules(),
+        )
+
+    async def _wake_ready(self) -> None:
+        self.wake(*await self.books.database.read(_ready, self.books.clock()))
+
+    async def _apply_new_rules(self) -> None:
+        """Bring the waiting cards into line, once. A click or a run checks for itself, so nothing depends on this."""
+
+        async def review_all() -> None:
+            last = None
+            while page := await self.books.database.read(waiting_after, last):
+                last = page[-1]
+                for request in page:
+                    if not self.judge.is_current(request):
+                        await self.judge.review(request)
+
+        while not await _succeeds(review_all):  # noqa: ASYNC110
+            await asyncio.sleep(self.pace.longest_retry)
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await _succeeds(chore)
+        await asyncio.sleep(seconds)
+
+
+async def _succeeds(chore: Callable[[], Awaitable[None]]) -> bool:
+    try:
+        await chore()
+    except CountersignError as error:
+        logger.warning("%s", error)
+    except Exception:
+        logger.exception("The sweep failed")
+    else:
+        return True
+    return False
+
+
+def _ready(connection: Connection, now: float) -> list[Job]:
+    return [*inbox.ready(connection, now), *outbox.ready(connection, now)]
+
+
+def _tidy(connection: Connection, now: float) -> None:
+    inbox.purge(connection, now)
+    scratch.purge(connection, now)

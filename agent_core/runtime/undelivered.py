@@ -1,0 +1,45 @@
+"""What happens when a platform refuses a letter for good."""
+
+from agent_core.approvals.books import Role, Transaction
+from agent_core.approvals.gate import refuse
+from agent_core.approvals.request import Request
+from agent_core.content import note
+from agent_core.events import Place, native_id
+from agent_core.runtime import outbox
+from agent_core.runtime.outbox import TextLetter, addressee, dm_with
+
+
+def give_up_on_text(tx: Transaction, row: outbox.Row, cause: str) -> None:
+    letter = row.letter
+    if outbox.remove(tx.connection, row) and isinstance(letter, TextLetter) and letter.reader and letter.content:
+        tx.send(dm_with(letter.reader), TextLetter(content=note(f"I could not answer where you asked. {cause}")))
+        tx.send(dm_with(letter.reader), TextLetter(content=letter.content))
+
+
+def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Role, was_shown: bool, cause: str) -> None:
+    request = tx.load(request_id)
+    if not outbox.remove(tx.connection, row) or request.state not in {"waiting", "unknown"} or role == "closed":
+        return
+    tx.record(request, "undelivered", destination=row.destination, why=cause)
+    if reader := addressee(row.destination):
+        if reader != request.requester.user:
+            tx.tell_requester(
+                request, f"I could not send {request.id} to the approver {native_id(reader)} by DM. {cause}"
+            )
+    elif row.destination == request.origin.place.channel or was_shown or request.state == "unknown":
+        _hand_to_requester(tx, request, role, cause)
+    else:
+        refuse(
+            tx,
+            request,
+            f"I cannot post its card in {row.destination}, where the rule “{request.rule}” sends it. {cause}",
+        )
+        tx.tell_agent(request)
+
+
+def _hand_to_requester(tx: Transaction, request: Request, role: Role, cause: str) -> None:
+    destination = dm_with(request.requester.user)
+    if all(there != destination for _, _, there in tx.open_cards(request)):
+        words = f"I cannot show the card for {request.id} in its channel, so here it is. {cause}"
+        tx.send(destination, TextLetter(content=note(words)))
+        tx.post_card(request, "copy" if role == "main" else "status", Place(destination))

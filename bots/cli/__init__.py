@@ -1,0 +1,22 @@
+"""The `countersign` command. Each command imports what it needs when it runs, so `--help` is instant."""
+
+import typer
+
+from agent_core.errors import CountersignError
+from bots.cli import audit, inspecting, operating, serving
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="An agent for Slack and Discord that waits for the right signatures before anything irreversible.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # its tracebacks would show local variables, secrets among them
+    )
+    for commands in (serving, inspecting, operating, audit):
+        commands.add_to(app)
+    try:
+        app(prog_name="countersign")
+    except CountersignError as error:
+        typer.echo(str(error), err=True)
+        raise SystemExit(1) from None

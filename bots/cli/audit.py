@@ -1,0 +1,68 @@
+"""`audit verify` and `audit export`."""
+
+from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bots.cli.common import DEFAULT_CONFIG, Config, settings_from, with_books
+
+if TYPE_CHECKING:
+    from agent_core.approvals.books import Books
+
+
+def add_to(app: typer.Typer) -> None:
+    audit = typer.Typer(help="Check and export the record.", no_args_is_help=True)
+    audit.command()(verify)
+    audit.command()(export)
+    app.add_typer(audit, name="audit")
+
+
+def verify(
+    witness: Annotated[str | None, typer.Argument(metavar="[HASH]", help="A record's hash, read off a card.")] = None,
+    config: Config = DEFAULT_CONFIG,
+) -> None:
+    """Check that no record was changed, removed or reordered. Exits 1 and names the first bad one otherwise."""
+    from agent_core.approvals import audit_log
+
+    verdict = with_books(settings_from(config), lambda books: audit_log.verify(books.database, witness))
+    typer.echo(verdict.message)
+    raise typer.Exit(0 if verdict.ok else 1)
+
+
+def export(
+    form: Annotated[Literal["jsonl", "csv"], typer.Option("--format")] = "jsonl",
+    since: Annotated[str | None, typer.Option(help="From this date or time (ISO 8601; UTC unless it says).")] = None,
+    until: Annotated[str | None, typer.Option(help="Through this date, or up to this time.")] = None,
+    person: Annotated[str | None, typer.Option(help="A name from the config, or an id such as slack:U1.")] = None,
+    config: Config = DEFAULT_CONFIG,
+) -> None:
+    """Write the record to standard output."""
+    from agent_core.approvals import audit_log
+    from agent_core.approvals.people import People
+
+    start, end = _moment(since, "--since"), _moment(until, "--until", through=True)
+    settings = settings_from(config)
+    accounts = People(settings).expand([person]) if person else None
+    if accounts and ":" not in accounts[0]:
+        raise typer.BadParameter("give a name from the config, or an id with its platform", param_hint="--person")
+
+    async def write(books: "Books") -> None:
+        output = typer.get_binary_stream("stdout")
+        async for line in audit_log.export(books.database, form, since=start, until=end, people=accounts):
+            output.write(line.encode())
+
+    with_books(settings, write)
+
+
+def _moment(text: str | None, option: str, *, through: bool = False) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+        moment += timedelta(days=through and len(text) <= len(str(date.max)))
+    except (ValueError, OverflowError):
+        raise typer.BadParameter(
+            "write a date such as 2026-01-31, or a time such as 2026-01-31T09:00", param_hint=option
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,48 @@
+"""What several commands share."""
+
+import asyncio
+import getpass
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from agent_core.approvals.books import Books
+    from agent_core.approvals.people import Standing
+    from agent_core.settings import Settings
+
+T = TypeVar("T")
+
+DEFAULT_CONFIG = Path("countersign.toml")
+Config = Annotated[Path, typer.Option("--config", "-c", help="The config file.")]
+
+
+def settings_from(config: Path) -> "Settings":
+    from agent_core.settings import load_settings
+    from bots.logs import configure_logging
+
+    settings = load_settings(config)
+    configure_logging(settings, quiet=True)
+    return settings
+
+
+def with_books(settings: "Settings", work: Callable[["Books"], Awaitable[T]]) -> T:
+    """Run `work` on the bot's database. A running bot picks up the changes at its next sweep."""
+    from agent_core.approvals.books import Books
+    from agent_core.storage.database import open_database
+
+    async def run() -> T:
+        async with open_database(settings.database.url, must_exist=True) as database:
+            return await work(Books(database, time.time, lambda *_: None))
+
+    return asyncio.run(run())
+
+
+def operator() -> "Standing":
+    """Who the record names for a change made from the command line."""
+    from agent_core.approvals.people import Standing
+
+    return Standing(f"operator:{getpass.getuser()}", "an operator")

@@ -1,0 +1,78 @@
+"""`tools` and `rules check`: what the config means. Neither runs a tool or changes the database."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agent_core.errors import RefusedError
+from bots.cli.common import DEFAULT_CONFIG, Config, settings_from
+
+if TYPE_CHECKING:
+    from agent_core.settings import Settings
+    from agent_core.tools.registry import Registry
+
+
+def add_to(app: typer.Typer) -> None:
+    app.command()(tools)
+    rules = typer.Typer(help="Try the rules out.", no_args_is_help=True)
+    rules.command()(check)
+    app.add_typer(rules, name="rules")
+
+
+def tools(config: Config = DEFAULT_CONFIG) -> None:
+    """List each tool with its server, its arguments and the rules that name it."""
+    from agent_core.approvals import explaining
+
+    settings = settings_from(config)
+    registry = _registry(settings)
+    for tool in registry.tools:
+        typer.echo(explaining.tool_entry(settings, tool))
+    if registry.outages:
+        raise typer.Exit(1)
+
+
+def check(
+    tool: Annotated[str, typer.Argument(help="A tool's name, or server.tool.")],
+    arguments: Annotated[str, typer.Argument(metavar="JSON", help="The call's arguments, as a JSON object.")],
+    config: Config = DEFAULT_CONFIG,
+    user: Annotated[str, typer.Option(help="Who asks: a name from the config, or an id.")] = "nobody:someone",
+    group: Annotated[list[str] | None, typer.Option(help="A platform group that they are in.")] = None,
+    channel: Annotated[str, typer.Option(help="Where they ask.")] = "where it was asked",
+    dm: Annotated[bool, typer.Option("--dm", help="They ask in a DM.")] = False,
+) -> None:
+    """Say which rule a call would meet and who could sign it. Nothing is run."""
+    from agent_core.approvals import explaining
+    from agent_core.events import Origin, Place
+    from agent_core.model.arguments import parse_arguments
+
+    settings = settings_from(config)
+    args = parse_arguments(arguments)
+    registry = _registry(settings)
+    if (found := registry.find(tool) or registry.by_alias(tool)) is None:
+        raise RefusedError(
+            f"No single tool is called {tool}. The tools are: {', '.join(t.key for t in registry.tools)}."
+        )
+    typer.echo(explaining.judgement(settings, found, args, user, group or (), Origin("", Place(channel), dm)))
+
+
+def _registry(settings: "Settings") -> "Registry":
+    """The tools as the bot would find them, with any warnings printed. Their connections are closed again."""
+    from agent_core.approvals import lint
+    from agent_core.approvals.books import Books
+    from agent_core.approvals.people import People
+    from agent_core.service import open_tools
+    from agent_core.storage.database import open_database
+
+    async def look() -> "Registry":
+        # The memory tools want a database. An empty one in memory leaves the real one untouched.
+        async with (
+            open_database("sqlite://") as database,
+            open_tools(settings, Books(database, time.time, lambda *_: None), People(settings)) as (_, registry),
+        ):
+            for problem in (*registry.outages.values(), *registry.warnings, *lint.warnings(settings, registry.tools)):
+                typer.echo(f"Warning: {problem}", err=True)
+            return registry
+
+    return asyncio.run(look())

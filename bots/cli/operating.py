@@ -1,0 +1,88 @@
+"""`requests`, `grants`, `pause` and `resume`: acting on the database of a bot, running or not."""
+
+from typing import Annotated, get_args
+
+import typer
+
+from bots.cli.common import DEFAULT_CONFIG, Config, operator, settings_from, with_books
+
+
+def add_to(app: typer.Typer) -> None:
+    app.command()(pause)
+    app.command()(resume)
+    requests = typer.Typer(help="List, show and cancel requests.", no_args_is_help=True)
+    requests.command("list")(list_requests)
+    requests.command()(show)
+    requests.command()(cancel)
+    app.add_typer(requests, name="requests")
+    grants = typer.Typer(help="List and revoke grants.", no_args_is_help=True)
+    grants.command("list")(list_grants)
+    grants.command()(revoke)
+    app.add_typer(grants, name="grants")
+
+
+def pause(config: Config = DEFAULT_CONFIG) -> None:
+    """Stop all tool calls at once. People can still ask and sign, and signed calls are held."""
+    from agent_core.approvals import controls
+
+    with_books(settings_from(config), lambda books: books.change(controls.pause, operator()))
+    typer.echo("Tool calls are paused. `countersign resume` lets them through again.")
+
+
+def resume(config: Config = DEFAULT_CONFIG) -> None:
+    """Let tool calls through again, and run those that were held."""
+    from agent_core.approvals import controls
+
+    held = with_books(settings_from(config), lambda books: books.change(controls.resume, operator()))
+    typer.echo(f"Tool calls are resumed. Held calls that will now run: {held}.")
+
+
+def list_requests(
+    config: Config = DEFAULT_CONFIG,
+    state: Annotated[str, typer.Option(help='One state, "open" or "all".')] = "open",
+    limit: Annotated[int, typer.Option(min=1, max=10**6, help="The most to list.")] = 100,
+) -> None:
+    """List requests, newest first."""
+    from agent_core.approvals import books, explaining
+    from agent_core.approvals.request import OPEN_STATES, State
+    from agent_core.storage.tables import requests
+
+    choices = {"open": OPEN_STATES, "all": get_args(State)} | {one: (one,) for one in get_args(State)}
+    if state not in choices:
+        raise typer.BadParameter(f"choose one of {', '.join(choices)}", param_hint="--state")
+    wanted = requests.c.state.in_(choices[state])
+    found = with_books(settings_from(config), lambda opened: opened.database.read(books.find, wanted, limit=limit))
+    typer.echo("\n".join(map(explaining.request_line, found)) or "No requests.")
+
+
+def show(request_id: str, config: Config = DEFAULT_CONFIG) -> None:
+    """Show one request in full."""
+    from agent_core.approvals import explaining
+    from agent_core.approvals.people import People
+
+    settings = settings_from(config)
+    typer.echo(explaining.request_page(with_books(settings, lambda books: books.load(request_id)), People(settings)))
+
+
+def cancel(request_id: str, config: Config = DEFAULT_CONFIG) -> None:
+    """Withdraw a request whose call has not gone out."""
+    from agent_core.approvals import controls
+
+    with_books(settings_from(config), lambda books: books.change(controls.cancel, request_id, operator()))
+    typer.echo(f"{request_id} is withdrawn.")
+
+
+def list_grants(config: Config = DEFAULT_CONFIG) -> None:
+    """List the grants in force."""
+    from agent_core.approvals import explaining, grants
+
+    found = with_books(settings_from(config), lambda books: books.database.read(grants.live, books.clock()))
+    typer.echo("\n".join(map(explaining.grant_line, found)) or "No grants.")
+
+
+def revoke(grant_id: str, config: Config = DEFAULT_CONFIG) -> None:
+    """End a grant now."""
+    from agent_core.approvals import grants
+
+    with_books(settings_from(config), lambda books: books.change(grants.revoke, grant_id, operator().user))
+    typer.echo(f"{grant_id} is revoked.")

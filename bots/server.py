@@ -1,0 +1,77 @@
+"""Serving every platform that the config has a section for."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from agent_core.errors import ConfigError
+from agent_core.platform import FrontDesk, Platform
+from agent_core.runtime.pace import Pace
+from agent_core.service import Service, open_service
+from agent_core.settings import Settings
+from agent_core.storage.database import open_database
+
+logger = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def open_platforms(settings: Settings) -> AsyncIterator[list[Platform]]:
+    """A chat library is imported only if it is used: each costs a second and tens of megabytes."""
+    platforms: list[Platform] = []
+    if settings.slack:
+        from bots.slack.platform import SlackPlatform
+
+        platforms.append(SlackPlatform(settings.slack))
+    if settings.discord:
+        from bots.discord.platform import DiscordPlatform
+
+        platforms.append(DiscordPlatform(settings.discord))
+    if not platforms:
+        raise ConfigError("The config names no platform. Add a [slack] or a [discord] section.")
+    try:
+        yield platforms
+    finally:
+        await asyncio.gather(*(platform.close() for platform in platforms))
+
+
+@asynccontextmanager
+async def running(
+    settings: Settings, *, clock: Callable[[], float] = time.time, pace: Pace | None = None
+) -> AsyncIterator[Service]:
+    """Run the bot, and yield once a platform is connected. On leaving, intake stops first and then work drains."""
+    async with AsyncExitStack() as stack:
+        platforms = await stack.enter_async_context(open_platforms(settings))
+        database = await stack.enter_async_context(open_database(settings.database.url))
+        service = await stack.enter_async_context(open_service(settings, database, platforms, clock=clock, pace=pace))
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                intake = tasks.create_task(_take_events(platforms, service.desk))
+                while not any(platform.is_ready for platform in platforms):  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+                yield service
+                intake.cancel()
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+
+async def _take_events(platforms: Sequence[Platform], desk: FrontDesk) -> None:
+    """A platform that refuses our token stops only itself, unless it is the last."""
+    left = len(platforms)
+
+    async def serve(platform: Platform) -> None:
+        nonlocal left
+        try:
+            await platform.serve(desk)
+        except ConfigError as error:
+            if not (left := left - 1):
+                raise
+            logger.error("%s", error)
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            for platform in platforms:
+                tasks.create_task(serve(platform))
+    except ExceptionGroup as group:
+        raise group.exceptions[0] from None
