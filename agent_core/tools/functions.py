@@ -27,6 +27,8 @@ from agent_core.tools.waiting import Background
 
 Invoke = Callable[[Json], Awaitable[object]]
 
+_KEPT_BY_LANGCHAIN = {"config", "callbacks", "run_manager", "v__args", "v__kwargs"}
+
 
 def load_functions(paths: Sequence[str], folder: Path, background: Background) -> list[Tool]:
     if paths:
@@ -83,7 +85,7 @@ def _tool(target: object, background: Background) -> Tool:
     return Tool(PYTHON, name, description, schema, run)
 
 
-def _from_function(function: Callable[..., object]) -> tuple[Json, Invoke]:
+def _from_function(function: Any) -> tuple[Json, Invoke]:
     # Validating against a function turns the JSON into the annotated types, and then calls it.
     adapter: TypeAdapter[Any] = TypeAdapter(function)
 
@@ -101,8 +103,9 @@ def _from_langchain(tool: BaseTool) -> tuple[Json, Invoke]:
     if isinstance(tool, SingleInputTool) and not tool.args_schema:  # its own schema describes LangChain's internals
         model = {"type": "object", "properties": tool.args, "required": list(tool.args)}
     schema = model if isinstance(model, dict) else TypeAdapter(model).json_schema()
-    if "config" in schema.get("properties", {}):
-        raise ConfigError("LangChain would drop its argument `config`. Rename that, or list the plain function")
+    if clashes := sorted(_KEPT_BY_LANGCHAIN & schema.get("properties", {}).keys()):
+        name = clashes[0].removeprefix("v__")
+        raise ConfigError(f"LangChain would drop its argument `{name}`. Rename that, or list the plain function")
 
     async def invoke(args: Json) -> object:
         # Given bare arguments, LangChain drops the error flag, and takes `{"type": "tool_call"}` for an envelope.

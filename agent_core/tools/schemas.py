@@ -84,7 +84,7 @@ def flaw(schema: object) -> str | None:
 class _Checker:
     def __init__(self, schema: Json) -> None:
         draft = validators.validator_for(schema, default=Draft202012Validator)
-        draft.check_schema(schema, format_checker=None)
+        draft.check_schema(schema, format_checker=None)  # type: ignore[call-arg]
         exact = validators.extend(draft, {"multipleOf": _multiple_of, "pattern": _pattern})  # type: ignore[no-untyped-call]
         offline: referencing.Registry[Any] = referencing.Registry()  # jsonschema's default one downloads remote $refs
         self._schema = schema
@@ -145,7 +145,7 @@ def _schemas_for(key: str | int, schema: Json) -> list[Any]:
     return named or ([] if others is False else [others])
 
 
-def _multiple_of(validator: Validator, step: float, value: object, _schema: Json) -> Iterator[ValidationError]:
+def _multiple_of(validator: Validator, step: float, value: Any, _schema: Json) -> Iterator[ValidationError]:
     # In binary floating point, 19.99 is not a multiple of 0.01.
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError("not a multiple")

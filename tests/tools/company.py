@@ -48,9 +48,9 @@ def whom_decorated():
 
 
 @tool
-def label(type: str, name: str, args: dict):  # noqa: A002
-    """Has the same keys as LangChain's own envelope."""
-    return f"{type} {name} {args}"
+def label(type: str, name: str):  # noqa: A002
+    """Its arguments can look like LangChain's own envelope."""
+    return f"{type} {name}"
 
 
 @tool

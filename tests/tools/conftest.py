@@ -7,9 +7,9 @@ from agent_core.settings import parse_settings
 from agent_core.tools.registry import open_registry
 from agent_core.tools.waiting import Timing
 from tests.support.bank import Bank
+from tests.tools.calling import MODEL
 from tests.tools.scripted import ScriptedServer
 
-MODEL = {"name": "unused", "base_url": "http://127.0.0.1:9/v1", "api_key": "sk-the-model-key"}
 QUICK = Timing(first_retry=0.02, longest_retry=0.1)
 
 

@@ -47,5 +47,7 @@ for line in sys.stdin:
     elif request["method"] == "tools/call":
         send(id=request["id"], result={"content": [{"type": "text", "text": run(request["params"]["name"])}]})
 
+if "--farewell" in sys.argv:  # a message after the session has closed makes the MCP client cut its clean-up short
+    send(method="notifications/message", params={"level": "info", "data": "Goodbye."})
 if "--stubborn" in sys.argv:
     time.sleep(100)

@@ -254,3 +254,17 @@ async def test_arguments_that_json_would_change_are_not_sent(scripted, start, va
     with pytest.raises(NotSentError, match="JSON cannot carry"):
         await call(registry, "pay", amount=value)
     assert scripted.calls == []
+
+
+async def test_a_transport_error_that_cancels_the_sessions_task_fails_one_call_and_no_more(scripted, bank, start):
+    registry = await start(mcp={"s": {"url": scripted.url, "timeout": "1h"}})
+    scripted.on["tools/call"] = responding(
+        307, headers={"Location": bank.url}
+    )  # the MCP client raises in its task group
+
+    with pytest.raises(OutcomeUnknownError):
+        await call(registry, "pay")
+    scripted.on.clear()
+
+    assert await call(registry, "pay") == Result("Paid.")
+    assert (len(scripted.calls), scripted.sessions, bank.calls) == (2, 2, [])

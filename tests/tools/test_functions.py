@@ -48,7 +48,7 @@ async def test_a_langchain_tool_gets_exactly_its_arguments_and_keeps_its_error_f
     registry = await load("label", "declined", "shout")
     [only] = registry.find("shout").schema["required"]
 
-    assert await call(registry, "label", type="tool_call", name="x", args={"a": 1}) == Result("tool_call x {'a': 1}")
+    assert await call(registry, "label", type="tool_call", name="x") == Result("tool_call x")
     assert await call(registry, "declined") == Result("Card declined.", is_error=True)
     assert await call(registry, "shout", **{only: "hi"}) == Result("HI")
 

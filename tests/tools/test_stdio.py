@@ -9,10 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from agent_core.tools.mcp import keeper
 from agent_core.tools.schemas import problems
 from agent_core.tools.tool import OutcomeUnknownError, Result
-from tests.tools.calling import call, until
+from tests.tools.calling import MODEL, call, until
 
 SERVER = [sys.executable, "-S", str(Path(__file__).with_name("stdio_server.py"))]
 
@@ -116,25 +115,43 @@ async def test_a_server_that_cannot_start_is_explained(start, section, outage):
     assert registry.outages["s"].endswith(outage)
 
 
-async def test_five_restarts_leave_no_child_or_grandchild(server, opening, tmp_path):
+async def test_a_program_that_never_answers_is_named_within_the_deadline(start):
+    registry = await start(
+        mcp={"s": {"command": "sh", "args": ["-c", "cat >/dev/null; true"]}}, timing={"connect": 0.1}
+    )
+
+    assert "does not answer" in registry.outages["s"]
+
+
+async def test_five_runs_of_the_bot_leave_no_child_or_grandchild(server, opening, tmp_path):
     async def run_bot(*flags):
         async with opening(mcp=server("--helper", *flags)) as registry:
             assert await call(registry, "pay") == Result("Done.")
 
-    await asyncio.gather(run_bot("--stubborn"), *(run_bot() for _ in range(4)))
-
-    pids = lines(tmp_path / "pids")
-    assert [await is_running(pid) for pid in pids] == [False] * 10
-
-
-async def test_a_killed_bot_leaves_no_server_behind(tmp_path):
-    command = [sys.executable, "-I", "-S", keeper.__file__, *SERVER, "--helper"]
-    bot = await asyncio.create_subprocess_exec(
-        "sh", "-c", '"$@"; true', "-", *command, cwd=tmp_path, stdin=asyncio.subprocess.PIPE
+    await asyncio.gather(
+        run_bot(), run_bot(), run_bot("--stubborn"), run_bot("--farewell"), run_bot("--stubborn", "--farewell")
     )
-    await until(lambda: len(lines(tmp_path / "pids")) == 2)
 
-    bot.kill()
-
+    assert len(lines(tmp_path / "pids")) == 10
     await until_gone(lines(tmp_path / "pids"))
+
+
+async def test_a_killed_bot_leaves_no_server_behind(server, tmp_path):
+    document = {"model": MODEL, "mcp": server("--helper")}
+    script = f"""
+import asyncio, os, pathlib
+from agent_core.settings import parse_settings
+from agent_core.tools.registry import open_registry
+
+async def main():
+    document = {document!r}
+    async with open_registry(parse_settings(document, pathlib.Path()), []):
+        os.kill(os.getpid(), {signal.SIGKILL:d})
+
+asyncio.run(main())
+"""
+    bot = await asyncio.create_subprocess_exec(sys.executable, "-c", script)
+
     assert await bot.wait() == -signal.SIGKILL
+    assert len(lines(tmp_path / "pids")) == 2
+    await until_gone(lines(tmp_path / "pids"))

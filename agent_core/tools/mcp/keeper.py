@@ -1,50 +1,59 @@
-"""Runs a stdio server, and ends every process that it started once it, or the bot, is gone.
+"""Becomes a stdio server, leaving a watcher that ends all its processes once the server, or the bot, is gone.
 
 The MCP client ends a server's children only if the server itself outstays its welcome, and does nothing when the bot is
 killed. This file is run as a script, so it imports only the standard library.
 """
 
-import contextlib
 import os
+import select
 import signal
-import subprocess
 import sys
-import threading
 import time
+from collections.abc import Callable
 
-GRACE = 1.5  # under the 2 s after which the MCP client kills this process
+GRACE = 2
 
 
 def main(command: list[str]) -> None:
-    bot = os.getppid()
-    over = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    server = subprocess.Popen(command, process_group=0)  # noqa: S603 - the operator's own command
+    server = os.getpid()  # also its process group: the MCP client starts it in a new session
+    if not os.fork():
+        _watch(server)
+        return
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
     try:
-        # The pipes are the server's alone, so that its death closes them at once.
-        os.close(0)
-        os.close(1)
-        threading.Thread(target=lambda: (server.wait(), over.set()), daemon=True).start()  # type: ignore[func-returns-value]
-        while os.getppid() == bot and not over.wait(1):
-            pass
-        over.wait(GRACE)  # its input has closed, and a server should take that as the sign to leave
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        _end_group(server.pid)
+        os.execv(command[0], command)  # noqa: S606 - the operator's own command
+    except OSError as error:
+        sys.exit(f"Cannot start {command[0]}: {error.strerror}")
 
 
-def _end_group(group: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGTERM)
-        deadline = time.monotonic() + GRACE
-        while time.monotonic() < deadline:
-            time.sleep(0.02)
-            os.killpg(group, 0)
-        os.killpg(group, signal.SIGKILL)
+def _watch(server: int) -> None:
+    os.setpgid(0, 0)
+    os.close(1)  # so that the server's death closes its output at once
+    hang_up = select.poll()
+    hang_up.register(0, select.POLLHUP)  # the bot's end of the input closes however the bot goes
+    while os.getppid() == server and not hang_up.poll(250):
+        pass
+    os.close(0)
+    _allow_time(lambda: os.getppid() != server)
+    if _signal(server, signal.SIGTERM):
+        _allow_time(lambda: not _signal(server, 0))
+        _signal(server, signal.SIGKILL)
+
+
+def _allow_time(is_done: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + GRACE
+    while not is_done() and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def _signal(group: int, number: int) -> bool:
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
 
 
 if __name__ == "__main__":
-    try:
-        main(sys.argv[1:])
-    except OSError as error:
-        sys.exit(f"Cannot start {sys.argv[1]}: {error.strerror}")
+    main(sys.argv[1:])

@@ -89,8 +89,9 @@ class Session:
         # Over HTTP the watching client knows when a request leaves. Nobody watches a pipe.
         delivery = Delivery(may_have_arrived=self._settings.command is not None)
         reply = self._background.start(self._send(send, delivery))
+        endings: list[asyncio.Future[Any]] = [reply, delivery.failure]
         try:
-            await asyncio.wait([reply, delivery.failure], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         finally:
             reply.cancel()
         if reply.done() and not reply.cancelled() and (answer := reply.result()) is not None:
