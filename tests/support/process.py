@@ -1,0 +1,75 @@
+"""The bot as a real process, so that it can be killed."""
+
+import asyncio
+import json
+import signal
+import sys
+from itertools import count
+
+import tomli_w
+
+from tests.support.chat import until
+
+COMMAND = (sys.executable, "-m", "bots.cli")
+
+
+def write_config(folder, document):
+    (path := folder / "countersign.toml").write_text(tomli_w.dumps(document), encoding="utf-8")
+    return path
+
+
+async def countersign(*args, cwd):
+    """Run a command to its end, and return its exit code and everything it printed."""
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND, *args, cwd=cwd, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.STDOUT
+    )
+    try:
+        output, _ = await process.communicate()
+    finally:
+        if process.returncode is None:
+            process.kill()
+    return process.returncode, output.decode()
+
+
+class Processes:
+    """Starts `countersign run` in a folder with a config. As `async with`, it kills what is left."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+        self._numbers = count()
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *error):
+        for bot in self.started:
+            await bot.end(signal.SIGKILL)
+
+    async def start(self, config="countersign.toml", *, wait=True):
+        log = self.folder / f"bot-{next(self._numbers)}.log"
+        with log.open("wb") as output:
+            process = await asyncio.create_subprocess_exec(
+                *COMMAND, "run", "--config", config, cwd=self.folder, stdout=output, stderr=output
+            )
+        self.started.append(bot := Bot(process, log))
+        if wait:
+            await bot.ready()
+        return bot
+
+
+class Bot:
+    def __init__(self, process, log):
+        self.process, self.log = process, log
+
+    async def ready(self):
+        await until(lambda: "is running" in self.log.read_text() or self.process.returncode is not None, self.log.read_text)
+        assert self.process.returncode is None, self.log.read_text()
+
+    async def end(self, how=signal.SIGKILL):
+        if self.process.returncode is None:
+            self.process.send_signal(how)
+        return await self.process.wait()
+
+    def records(self):
+        return [json.loads(line) for line in self.log.read_text().splitlines()]
