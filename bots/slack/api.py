@@ -11,7 +11,7 @@ from async_lru import alru_cache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_random_exponential
 from yarl import URL
 
 from agent_core.errors import CountersignError, TryLaterError
@@ -122,7 +122,7 @@ class SlackApi:
 
 def patiently(timings: Timings) -> AsyncRetrying:
     """Repeat a call, with back-off, until it works or its token is refused."""
-    back_off = wait_exponential_jitter(timings.first_retry, timings.longest_retry, jitter=timings.first_retry)
+    back_off = wait_random_exponential(timings.first_retry, timings.longest_retry, min=timings.first_retry)
 
     def wait(state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()

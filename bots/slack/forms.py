@@ -54,7 +54,8 @@ def placed_errors(problems: Mapping[str, str], input_ids: list[str]) -> dict[str
 
 
 def _entered(state: Json) -> str:
-    return state.get("value") or state.get("selected_date") or (state.get("selected_option") or {}).get("value", "")
+    chosen = state.get("selected_option") or state
+    return str(chosen.get("value") or chosen.get("selected_date") or "")
 
 
 def _field_blocks(field: Field) -> list[Json]:

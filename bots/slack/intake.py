@@ -27,13 +27,19 @@ class Intake:
         self._afterwards = afterwards
 
     def app(self) -> AsyncApp:
+        home = self._reader.home
+
+        # Left to itself, Bolt calls auth.test before an acknowledgement, and drops the event if that fails.
+        async def authorize() -> AuthorizeResult:
+            return AuthorizeResult(enterprise_id=home.enterprise, team_id=home.team, bot_user_id=home.user)
+
         # Bolt warns of SLACK_* variables that it finds and that play no part here.
         quiet = logging.getLogger(f"{__name__}.bolt")
         quiet.setLevel(logging.ERROR)
         app = AsyncApp(
             name="countersign",
             logger=quiet,
-            authorize=self._authorize,
+            authorize=authorize,
             process_before_response=True,
             request_verification_enabled=False,  # `HttpMode` has done it
             attaching_conversation_kwargs_enabled=False,
@@ -46,11 +52,6 @@ class Intake:
         app.command(anything)(self._on_command)  # whatever it was renamed to in the manifest
         app.error(self._on_error)
         return app
-
-    async def _authorize(self) -> AuthorizeResult:
-        """Left to itself, Bolt calls auth.test before an acknowledgement, and drops the event if that fails."""
-        home = self._reader.home
-        return AuthorizeResult(enterprise_id=home.enterprise, team_id=home.team, bot_user_id=home.user, bot_id=home.bot)
 
     async def _on_home_opened(self, event: Json) -> None:
         if event.get("tab") == "home":
