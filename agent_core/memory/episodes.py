@@ -51,7 +51,7 @@ _BEST = """
     ) AS best JOIN episodes USING (event) WHERE channel = :channel ORDER BY score DESC, event DESC"""
 _SEARCH = {dialect: text(_BEST.format(hits=hits)) for dialect, hits in _HITS.items()}
 _NEWEST = (
-    select(episodes.c["event", "owner", "task", "result", "created_at"])
+    select(*episodes.c["event", "owner", "task", "result", "created_at"])
     .where(episodes.c.channel == bindparam("channel"))
     .order_by(episodes.c.event.desc())
     .limit(bindparam("count"))

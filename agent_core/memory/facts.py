@@ -2,29 +2,30 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import cast
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from langgraph.store.base import PutOp, SearchItem, SearchOp
-from sqlalchemy import Connection, bindparam, column, delete, select, table
+import sqlalchemy
+from langgraph.store.base import PutOp
+from pydantic_core import from_json
+from sqlalchemy import Connection, delete
 
 from agent_core.errors import RefusedError
 from agent_core.memory.tables import vectors
 from agent_core.memory.words import bm25, fold, query_terms, terms
 from agent_core.storage.database import Database
-from agent_core.storage.store import DatabaseStore, store_on
+from agent_core.storage.store import DatabaseStore
 from agent_core.text import fingerprint, storable
 
 MAX_FACT_CHARS = 500
 MAX_FACTS = 1000
 MAX_CANDIDATES = 5
 
-_store = table("store", column("prefix"))
-_ANY_FACT = select(_store.c.prefix).where(_store.c.prefix == bindparam("prefix")).limit(1)
+# Every turn reads facts. The store's own search costs several times as much, and matches namespaces by prefix.
+_ITEMS = sqlalchemy.text("SELECT key, CAST(value AS text) FROM store WHERE prefix = :prefix")
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     owner: str  # the platform id that it was saved under
     key: str
     text: str
@@ -81,10 +82,10 @@ class Facts:
         others = [other for other in await self.of(user) if other != old]
         if await asyncio.to_thread(_twin, fact.text, others):
             raise RefusedError("I already remember that. Delete this one instead.")
-        await self._write(replace(fact, saved_at=old.saved_at), instead_of=old)
+        await self._write(fact._replace(saved_at=old.saved_at), instead_of=old)
 
     async def share(self, fact: Fact, *, shared: bool) -> None:
-        await self._write(replace(fact, dm_only=not shared))
+        await self._write(fact._replace(dm_only=not shared))
 
     async def delete(self, doomed: Sequence[Fact]) -> None:
         await self._drop_vectors(doomed)
@@ -121,16 +122,9 @@ def read_facts(connection: Connection, ids: Sequence[str], *, in_channel: bool) 
     """A person's facts, newest first, without those that a channel may not see."""
     facts = []
     for owner in ids:
-        namespace = _namespace(owner)
-        # Most speakers have none, and a search of the store costs several times as much as this look.
-        if connection.scalar(_ANY_FACT, {"prefix": ".".join(namespace)}) is None:
-            continue
-        [items] = store_on(connection).batch([SearchOp(namespace, limit=2 * MAX_FACTS, refresh_ttl=False)])
-        facts += [
-            Fact(owner, item.key, item.value["data"], item.value.get("dm_only", False), item.value.get("saved_at", 0))
-            for item in cast(list[SearchItem], items)
-            if item.namespace == namespace
-        ]
+        for key, stored in connection.execute(_ITEMS, {"prefix": ".".join(_namespace(owner))}).all():
+            value = from_json(stored)
+            facts.append(Fact(owner, key, value["data"], value.get("dm_only", False), value.get("saved_at", 0)))
     usable = [fact for fact in facts if not (in_channel and fact.dm_only)]
     return sorted(usable, key=lambda fact: (-fact.saved_at, fact.key))
 

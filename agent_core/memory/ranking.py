@@ -49,7 +49,8 @@ class Ranker:
         by_meaning = await self.vectors.similarities(query, entries) if self.vectors else {}
 
         best = max(by_words.values(), default=1)
-        scores = {position: (1 - MEANING_WEIGHT) * score / best for position, score in by_words.items()}
+        # Whatever has no vector yet keeps its whole score by words.
+        scores = {position: score / best for position, score in by_words.items()}
         for position, similarity in by_meaning.items():
-            scores[position] = scores.get(position, 0) + MEANING_WEIGHT * similarity
+            scores[position] = MEANING_WEIGHT * similarity + (1 - MEANING_WEIGHT) * scores.get(position, 0)
         return [entries[position] for position in sorted(scores, key=scores.__getitem__, reverse=True)]

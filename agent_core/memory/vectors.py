@@ -41,16 +41,16 @@ class Vectors:
         self._queries: LRUCache[str, Vector] = LRUCache(32)  # a turn ranks facts and episodes by the same words
 
     async def similarities(
-        self, query: str, entries: Sequence[Entry], patience: float = PATIENCE
+        self, query: str, entries: Sequence[Entry], *, in_a_hurry: bool = True
     ) -> Mapping[int, float]:
         """Closeness to the query by position, from 0 for the farthest to 1 for the nearest. Empty in an outage."""
-        if self._clock() < self._resting_until or not query.strip():
+        if self._clock() < self._resting_until or not (entries and query.strip()):
             return {}
         query = storable(query[:MAX_CHARS])
         try:
             if (wanted := self._queries.get(query)) is None:
                 wanted = self._queries[query] = _unit((await self._embed([query]))[0])
-            found = await self._vectors_of(entries, len(wanted), patience)
+            found = await self._vectors_of(entries, len(wanted), PATIENCE if in_a_hurry else math.inf)
         except EmbeddingsError as error:
             logger.warning("%s Recall is by words alone for the next %d s.", error, REST_AFTER_FAILURE)
             self._resting_until = self._clock() + REST_AFTER_FAILURE
@@ -61,7 +61,7 @@ class Vectors:
     async def index(self, owner: str, entries: Sequence[Entry]) -> None:
         """Make these the owner's only vectors, however long that takes."""
         await self._database.read(_keep_only, owner, entries)
-        await self.similarities(owner, entries, patience=math.inf)
+        await self.similarities(owner, entries, in_a_hurry=False)
 
     async def check(self) -> Finding:
         try:
@@ -139,9 +139,9 @@ def _save(connection: Connection, model: str, entries: Sequence[Entry], made: Se
             "version": fingerprint([model, entry.text]),
             "vector": vector.astype("<f2").tobytes(),
         }
-        for entry, vector in zip(entries, made, strict=True)
+        # Replicas that lock rows in one order cannot deadlock.
+        for entry, vector in sorted(zip(entries, made, strict=True), key=lambda pair: pair[0].vector_key)
     ]
-    rows.sort(key=lambda row: row["key"])  # replicas that lock rows in one order cannot deadlock
     connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=replace), rows)
 
 

@@ -1,0 +1,180 @@
+import io
+import shutil
+
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from agent_core.errors import ConfigError
+from agent_core.memory import documents, knowledge, tables
+from tests.memory.desk import items
+from tests.support.chat import until
+
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+POLICY = """# Travel policy
+
+## Hotels
+
+Spend at most 180 EUR a night.
+
+```sh
+# not a heading
+```
+
+Flights
+-------
+
+Economy under six hours.
+"""
+CHINESE = "# 差旅政策\n\n## 住宿\n\n员工出差时，酒店每晚的费用不得超过八百元。超过标准的部分需要部门经理批准。\n"
+
+
+def pdf(*pages, password=None):
+    def names(**values):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+    writer = PdfWriter()
+    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for text in pages:
+        page = writer.add_blank_page(600, 800)
+        page[NameObject("/Resources")] = names(Font=names(F1=font))
+        stream = DecodedStreamObject()
+        stream.set_data(f"BT /F1 12 Tf 50 700 Td ({text}) Tj ET".encode())
+        page.replace_contents(stream)
+    if password:
+        writer.encrypt(password)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "docs" / "more").mkdir(parents=True)
+    (tmp_path / "docs" / "travel.md").write_text(POLICY)
+    return tmp_path / "docs"
+
+
+async def search(desk, query):
+    return items((await desk.call("search_knowledge", query)).text)
+
+
+@on_sqlite
+async def test_passages_come_with_their_file_and_heading_or_page(start, folder):
+    (folder / "more" / "Cards.PDF").write_bytes(pdf("Welcome", "Report a lost card within a day"))
+    (folder / "notes.txt").write_text("Nothing much. " * 300 + "Receipts are due monthly.")
+    desk = await start(knowledge={"path": folder})
+    cases = {
+        "hotel limit": ("travel.md, Travel policy > Hotels", "180 EUR a night.\n\n```sh\n# not a heading"),
+        "economy flight": ("travel.md, Travel policy > Flights", "Economy under six hours."),
+        "lost cards": ("more/Cards.PDF, page 2", "Report a lost card within a day"),
+        "receipt": ("notes.txt", "Receipts are due monthly."),
+    }
+
+    for query, (source, words) in cases.items():
+        found = (await search(desk, query))[0]
+        assert found["source"] == source
+        assert words in found["text"]
+        assert len(found["text"]) <= 800
+    assert (await desk.call("search_knowledge", "zebra")).text == "No document has those words. Try others."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "newline"),
+    [
+        (CHINESE, "utf-8-sig", "\r\n"),
+        (CHINESE, "utf-16", "\r\n"),
+        (CHINESE, "gbk", "\r\n"),
+        (POLICY + "The traveller’s limit is €40 – see “Meals”.\n", "cp1252", "\r\n"),
+        (POLICY, "utf-8", "\r"),
+    ],
+    ids=["bom", "utf-16", "gbk", "windows", "classic-mac"],
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding, newline):
+    (tmp_path / "clean.md").write_text(text, encoding="utf-8")
+    (tmp_path / "saved.md").write_text(text, encoding=encoding, newline=newline)
+
+    clean, saved = (documents.read_passages(tmp_path / name, "a.md") for name in ("clean.md", "saved.md"))
+
+    assert saved == clean
+    assert " > " in clean[-1].source
+
+
+@on_sqlite
+async def test_added_changed_and_deleted_files_are_picked_up(start, folder):
+    desk = await start(knowledge={"path": folder})
+    assert "180" in (await search(desk, "hotel"))[0]["text"]
+
+    (folder / "travel.md").write_text(POLICY.replace("180", "1200"))
+    (folder / "差旅.md").write_text(CHINESE, encoding="utf-8")
+    assert "1200" in (await search(desk, "hotel"))[0]["text"]
+    assert (await search(desk, "酒店一晚多少钱"))[0]["source"] == "差旅.md, 差旅政策 > 住宿"
+
+    (folder / "travel.md").unlink()
+    assert await search(desk, "hotel") == []
+
+
+@on_sqlite
+async def test_a_bad_file_costs_only_itself_and_doctor_names_it(start, folder, monkeypatch):
+    monkeypatch.setattr(documents, "MAX_FILE_BYTES", 5000)
+    monkeypatch.setattr(documents, "MAX_FILE_CHARS", 3000)
+    bad = {
+        "cut.pdf": (pdf("hotel")[:200], "cannot be read as a PDF"),
+        "locked.pdf": (pdf("hotel", password="secret"), "needs a password"),
+        "scan.pdf": (pdf(""), "holds no text"),
+        "empty.md": (b"", "holds no text"),
+        "binary.txt": (bytes(range(256)) * 4, "is not text"),
+        "policy.docx": (b"PK", "is not a Markdown, text or PDF file"),
+        "huge.txt": (b"hotel " * 1000, "is larger than"),
+        "long.md": (b"hotel " * 600, "has more than 3,000 characters"),
+    }
+    for name, (data, _) in bad.items():
+        (folder / name).write_bytes(data)
+    (folder / ".draft.md").write_text("hotel")
+    (folder.parent / "outside.md").write_text("hotel")
+    (folder / "link.md").symlink_to(folder.parent / "outside.md")
+    (folder / "broken.md").symlink_to(folder / "gone.md")
+    expected = {name: why for name, (_, why) in bad.items()}
+    expected |= {"link.md": "is not a file inside the folder", "broken.md": "cannot be opened"}
+    desk = await start(knowledge={"path": folder})
+
+    summary, *problems = await desk.memory.check()
+
+    assert (summary.ok, summary.detail) == (True, f"3 passages from 1 files in {folder}")
+    for problem, (name, why) in zip(problems, sorted(expected.items()), strict=True):
+        assert not problem.ok
+        assert problem.detail.startswith(f"{name} {why}")
+    assert [found["source"] for found in await search(desk, "hotel")] == ["travel.md, Travel policy > Hotels"]
+
+
+async def test_passages_are_embedded_ahead_of_time_and_dropped_with_their_file(endpoint, start, folder):
+    desk = await start(knowledge={"path": folder}, embeddings=endpoint.config())
+
+    async def stored(count):
+        return await desk.count(tables.vectors) == count
+
+    await until(lambda: stored(3))
+    assert (await search(desk, "accommodation"))[0]["source"].endswith("Hotels")
+
+    (folder / "travel.md").unlink()
+    assert await search(desk, "accommodation") == []
+    await until(lambda: stored(0))
+
+    (folder / "taxis.txt").write_text("Taxis need a receipt.")
+    await desk.memory.check()
+    await until(lambda: stored(1))
+
+
+@on_sqlite
+async def test_a_wrong_folder_is_named(start, folder, monkeypatch):
+    assert "search_knowledge" not in [tool.name for tool in (await start()).memory.tools]
+    with pytest.raises(ConfigError, match=r"\[knowledge\] path: .*typo is not a folder"):
+        await start(knowledge={"path": folder / "typo"})
+
+    desk = await start(knowledge={"path": folder})
+    monkeypatch.setattr(knowledge, "MAX_FILES", 0)
+    assert "Choose a smaller folder" in (await desk.memory.check())[0].detail
+
+    shutil.rmtree(folder)
+    assert (await desk.call("search_knowledge", "hotel")).is_error
+    assert "is not a folder" in (await desk.memory.check())[0].detail
