@@ -1,7 +1,9 @@
 """Reading the small text files that make up a config."""
 
 import io
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,21 @@ MAX_FILE_BYTES = 256_000
 
 
 def read_toml(path: Path) -> Json:
+    text = _read_text(path)
     try:
-        return tomllib.loads(_read_text(path))
+        return tomllib.loads(text)
     except ValueError as error:
-        raise ConfigError(
-            f"{path} is not valid TOML: {error}. Text goes in straight quotes, single ones if it holds a backslash, "
-            "and each key and [section] appears once."
-        ) from None
+        raise ConfigError(f"{path} is not valid TOML: {error}. {_toml_advice(text, str(error))}") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply.") from None
+
+
+def _toml_advice(text: str, error: str) -> str:
+    at = re.search(r"line (\d+), column (\d+)", error)
+    character = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1] if at else ""
+    if not character.isascii():  # pasted from a web page, it looks just like a space or a quote
+        return f"The character there is a {unicodedata.name(character, 'special character')}; type it again."
+    return "Text goes in quotes, single ones if it holds a backslash, and each key and [section] appears once."
 
 
 def read_json(path: Path) -> Any:

@@ -29,7 +29,7 @@ def _header(value: SecretStr) -> SecretStr:
 class McpServerSettings(Section):
     url: Address | None = Field(default=None, repr=False)
     headers: dict[str, Annotated[SecretStr, AfterValidator(_header)]] = Field(default_factory=dict)
-    command: str | None = Field(default=None, min_length=1)
+    command: Annotated[str, AfterValidator(str.strip)] | None = None
     args: tuple[str, ...] = Field(default=(), repr=False)
     env: dict[str, SecretStr] = Field(default_factory=dict)
     cwd: LocalPath | None = Field(default=None, validate_default=True)

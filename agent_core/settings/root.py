@@ -45,7 +45,7 @@ class DatabaseSettings(Section):
 class Settings(Section):
     model: ModelSettings
     agent: AgentSettings = AgentSettings()
-    database: DatabaseSettings = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    database: DatabaseSettings = Field(default={}, validate_default=True)
     limits: LimitsSettings = LimitsSettings()
     embeddings: EmbeddingsSettings | None = None
     knowledge: KnowledgeSettings | None = None

@@ -45,13 +45,14 @@ def test_a_missing_file_points_to_init(tmp_path):
     ("content", "words"),
     [
         (b"[model]\nname = gpt", "not valid TOML: Invalid value (at line 2, column 8)"),
+        ("[model]\nname =\xa0'a'".encode(), "The character there is a NO-BREAK SPACE"),
         ("[model]".encode("utf-16"), "not UTF-8"),
         (b"#" * 300_000, "larger than 256 kB"),
         (b"a = " + b"[" * 5000, "nested too deeply"),
         (b"a" + b".a" * 100 + b" = 1", "nested too deeply"),
         (b"", "model: is required"),
     ],
-    ids=["syntax", "encoding", "size", "brackets", "dots", "empty"],
+    ids=["syntax", "pasted", "encoding", "size", "brackets", "dots", "empty"],
 )
 def test_an_unreadable_file_is_refused_with_the_cause(tmp_path, content, words):
     (tmp_path / "c.toml").write_bytes(content)

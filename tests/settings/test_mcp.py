@@ -24,7 +24,7 @@ def one(**server):
     "content",
     [
         one(command="srv"),
-        one(command="srv", transport="stdio", args=[], env={}),
+        one(command=" srv ", transport="stdio", args=[], env={}),
         {"servers": {"x": {"type": "stdio", "command": "srv"}}, "inputs": []},
         {"editor.tabSize": 2, "mcp": {"servers": {"x": {"command": "srv"}}}},
         '\ufeff{ // mine\r\n"servers": {"x": {/* local */ "command": "srv",},},}',

@@ -1,0 +1,53 @@
+"""docs/configuration.md stays true to the settings."""
+
+import json
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from agent_core.settings import Settings
+from agent_core.settings.base import Section
+
+PAGE = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text(encoding="utf-8")
+
+
+def table_under(heading):
+    """The first table below a heading, as each key's default."""
+    found = re.search(rf"^#+ {heading}$.*?^\| Key .*?\n\|-.*?\n(.*?)(?:\n\n|\Z)", PAGE, re.MULTILINE | re.DOTALL)
+    assert found, f"no table under {heading}"
+    return dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", found[1], re.MULTILINE))
+
+
+def sections(model=Settings, prefix=""):
+    for key, field in model.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Section) and key not in {"fallback", "default_rule"}:
+                yield prefix + key, kind
+                yield from sections(kind, f"{prefix}{key}.")
+
+
+@pytest.mark.parametrize(("name", "section"), list(sections()))
+def test_each_section_lists_exactly_its_keys_with_their_defaults(name, section):
+    table = table_under(rf"`\[*{name}(?:\.NAME)?\]*`")
+    assert table.keys() == section.model_fields.keys()
+    for key, field in section.model_fields.items():
+        assert (table[key] == "required") == field.is_required(), key
+        if isinstance(field.default, int | str) and field.default != "":
+            shown = json.loads(table[key].strip("`"))
+            if isinstance(shown, str) and isinstance(field.default, int):
+                shown = int(shown[:-1]) * {"s": 1, "d": 86400}[shown[-1]]
+            assert shown == field.default, key
+
+
+def test_every_top_level_key_has_a_heading_or_a_row():
+    headings = re.findall(r"^## `\[+(\w+)", PAGE, re.MULTILINE)
+    assert {*headings, *table_under("Top-level keys")} == Settings.model_fields.keys()
+
+
+@pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL), ids=lambda text: text.split()[0])
+def test_each_example_loads(load, example, tmp_path):
+    (tmp_path / ".env").write_text("".join(f"{name}=value\n" for name in re.findall(r"\$\{(\w+)\}", example)))
+    (tmp_path / "mcp.json").write_text('{"mcpServers": {"files": {"command": "srv"}}}')
+    assert isinstance(load(example), Settings)
