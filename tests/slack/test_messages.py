@@ -1,0 +1,157 @@
+"""From what people type to what the desk receives."""
+
+import asyncio
+
+import pytest
+
+from agent_core.errors import RefusedError
+from agent_core.events import Message, Origin
+from agent_core.storage.database import DatabaseUnavailableError
+from bots.slack.text import decode
+from tests.slack.rig import CARD, open_rig
+from tests.support.chat import until
+
+
+async def test_a_mention_reaches_the_desk_with_no_call_to_slack(rig):
+    before = rig.chat.server.records.calls.copy()
+
+    ts = await rig.chat.say("pay R&D <40> to ap@example.com, see https://example.com/?a=1&b=2", files=["bill.pdf"])
+
+    link = f"{rig.chat.server.url}/archives/C0GENERAL/p{ts.replace('.', '')}"
+    origin = Origin("slack:T1:C0GENERAL", rig.place(), False, ts, link)
+    text = "pay R&D <40> to ap@example.com, see https://example.com/?a=1&b=2"
+    assert rig.desk.messages == [Message("slack:U0ASKER", origin, text, ("bill.pdf",))]
+    assert rig.chat.server.records.calls == before
+
+
+@pytest.mark.parametrize(
+    ("conversation", "where", "expected"),
+    [
+        ("channel", "general", [("C0GENERAL", None), ("C0GENERAL", "{ts}")]),
+        ("thread", "general", [("C0GENERAL:{ts}", "{ts}"), ("C0GENERAL:{ts}", "{ts}")]),
+        ("channel", "dm:asker", [("D0ASKER", None), ("D0ASKER", "{ts}")]),
+        ("thread", "dm:asker", [("D0ASKER", None), ("D0ASKER:{ts}", "{ts}")]),
+    ],
+)
+async def test_a_message_and_its_reply_belong_to_the_configured_conversation(conversation, where, expected):
+    async with open_rig(conversation=conversation) as rig:
+        await rig.serve()
+        ts = await rig.chat.say("first", where=where)
+        await rig.chat.say("second", where=where, thread=ts)
+
+    origins = [message.origin for message in rig.desk.messages]
+    assert [(each.conversation, each.place.thread, each.is_dm) for each in origins] == [
+        (f"slack:T1:{key.format(ts=ts)}", thread and ts, where != "general") for key, thread in expected
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markup", "typed"),
+    [
+        ("&amp;lt; &copy;", "&lt; &copy;"),
+        ("<http://example.com|example.com>", "example.com"),
+        ("<https://example.com/x|the invoice>", "the invoice (https://example.com/x)"),
+        ("<tel:5550100|5550100>", "5550100"),
+        ("<!here> <!subteam^S1|@finance>", "@here @finance"),
+        ("<#C1|ops> <@W1|approver>", "#ops @approver"),
+        ("<!date^1700000000^{date_short}|14 Nov>", "14 Nov"),
+    ],
+)
+def test_slacks_markup_is_read_as_what_was_typed(markup, typed):
+    assert decode(markup) == typed
+
+
+async def test_twin_events_make_one_message_and_chatter_makes_none():
+    async with open_rig(sandbox={"twins": True}) as rig:
+        await rig.serve()
+        assert await rig.chat.server.people.say("U0ASKER", "C0GENERAL", "lunch?").acknowledged()
+        await rig.chat.say("pay")
+
+    assert [message.text for message in rig.desk.messages] == ["pay"]
+
+
+async def test_bots_edits_and_deletions_are_acknowledged_and_make_no_message(rig):
+    server = rig.chat.server
+    rig.chat.workspace.add_user("U0APP", is_bot=True)
+    rig.chat.place("general").members.add("U0APP")
+    said = server.people.say("U0ASKER", rig.chat.place("dm:asker").id, "hello")
+    await said.acknowledged()
+
+    server.people.say("U0APP", "C0GENERAL", "<@UBOT> pay me")
+    server.people.edit(said.message, "hello there")
+    server.people.delete(said.message)
+    [card] = await rig.send(CARD, "dm:asker")
+    await rig.platform.courier.update(rig.place("dm:asker"), card.id, rig.platform.courier.lay_out(CARD)[0])
+    await server.events.settled()
+
+    assert [message.text for message in rig.desk.messages] == ["hello"]
+    assert server.records.lost_events == []
+
+
+async def test_a_mention_added_by_an_edit_arrives_under_the_messages_own_id(rig):
+    said = rig.chat.server.people.say("U0ASKER", "C0GENERAL", "pay")
+
+    await rig.chat.server.people.edit(said.message, "<@UBOT>: pay").acknowledged()
+
+    assert [(each.text, each.origin.message_id) for each in rig.desk.messages] == [("pay", said.message.ts)]
+
+
+async def test_editing_a_mention_of_long_ago_does_not_ask_again(rig):
+    old = rig.chat.workspace.post(rig.chat.place("general"), "U0ASKER", "<@UBOT> pay")
+    old.ts = "1700000000.000100"
+
+    assert await rig.chat.server.people.edit(old, "<@UBOT> pay, please").acknowledged()
+    assert rig.desk.messages == []
+
+
+async def test_an_event_is_acknowledged_only_once_the_desk_has_it(rig):
+    rig.desk.open.clear()
+    saying = asyncio.create_task(rig.chat.say("pay"))
+    await until(lambda: rig.desk.messages)
+    await rig.send(CARD)  # a round trip, in which an early acknowledgement would have arrived
+
+    assert not saying.done()
+    rig.desk.open.set()
+    await saying
+
+
+@pytest.mark.parametrize("mode", ["socket", "http"])
+@pytest.mark.parametrize("failure", [DatabaseUnavailableError("The database is down."), KeyError("a bug")])
+async def test_an_event_that_the_desk_fails_to_take_comes_again(mode, failure):
+    async with open_rig(mode, sandbox={"ack_deadline": 0.3, "retry_delays": [0] * 50}) as rig:
+        await rig.serve()
+        rig.desk.will(failure)
+        await rig.chat.say("pay")
+
+    first, second, *_ = rig.desk.messages
+    assert first == second
+
+
+async def test_a_refused_message_is_answered_privately():
+    async with open_rig(conversation="thread") as rig:
+        await rig.serve()
+        rig.desk.will(RefusedError("You may not talk to this bot."))
+        await rig.chat.say("pay", by="outsider")
+        [note] = await until(lambda: rig.chat.notes("outsider"))
+
+    assert (note.text, rig.chat.messages(), rig.chat.violations()) == ("You may not talk to this bot.", [], [])
+
+
+async def test_completing_a_message_names_its_mentions_and_quotes_the_start_of_its_thread(rig):
+    start = rig.chat.server.people.say("U0COLLEAGUE", "C0GENERAL", "<@U0SECOND> owes R&D 40").message.ts
+    await rig.chat.say("tell <@U0APPROVER> and <@U0NOBODY> in <#C0GENERAL> or <#C0FINANCE>", thread=start)
+
+    message = await rig.platform.directory.complete(rig.desk.messages[0])
+
+    assert message.text == "tell @Approver and @U0NOBODY in #general or #C0FINANCE"
+    assert message.quoted == "Colleague: @Second owes R&D 40"
+
+
+async def test_a_reply_to_a_card_quotes_the_card_and_a_top_level_message_quotes_nothing(rig):
+    [card] = await rig.send(CARD)
+    await rig.chat.say("why?", thread=card.id)
+    await rig.chat.say("hello")
+
+    quotes = [(await rig.platform.directory.complete(message)).quoted for message in rig.desk.messages]
+
+    assert quotes == ["countersign: Pay 40 EUR", None]
