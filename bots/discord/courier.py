@@ -14,6 +14,7 @@ from bots.discord.ids import core_id, is_discord_id, message_link, snowflake
 from bots.discord.marks import Mark
 from bots.discord.parts import message_arguments
 
+_MOST_MARKS = 1000
 _CLOCK_SLACK = 60  # seconds by which our clock may run ahead of Discord's
 
 
@@ -22,17 +23,17 @@ class DiscordCourier:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._marks: dict[str, Mark] = {}  # of recent messages, by id
 
     def lay_out(self, content: Content) -> Sequence[Json]:
         return rendering.lay_out(content)
 
     async def post(self, place: Place, key: str, part: Json) -> str:
         mark = Mark(key)
-        arguments = message_arguments(part, mark.number)
-        if not part["buttons"]:
-            arguments["content"] = part["text"].rstrip() + mark.suffix
+        arguments = message_arguments(mark.put_on(part), mark.number)
         async with self._connection.attempt(f"post in {place.channel}") as client:
-            return str((await _channel(client, place).send(**arguments, nonce=mark.nonce, suppress_embeds=True)).id)
+            message = await _channel(client, place).send(**arguments, nonce=mark.nonce, suppress_embeds=True)
+        return str(message.id) if part["buttons"] else self._keep(message, mark)
 
     async def find(self, place: Place, key: str, since: float) -> str | None:
         mark = Mark(key)
@@ -40,13 +41,15 @@ class DiscordCourier:
         async with self._connection.attempt(f"read {place.channel}") as client:
             async for message in _channel(client, place).history(after=after, limit=1000):
                 if message.author == client.user and mark.is_on(message):
-                    return str(message.id)
+                    return self._keep(message, mark)
         return None
 
     async def update(self, place: Place, message_id: str, part: Json) -> None:
+        mark = self._marks.get(message_id)
+        arguments = message_arguments(mark.put_on(part), mark.number) if mark else message_arguments(part)
         async with self._connection.attempt(f"change a message in {place.channel}") as client:
             # A partial message's edit leaves the flags alone, so previews stay off.
-            await _channel(client, place).get_partial_message(int(message_id)).edit(**message_arguments(part))
+            await _channel(client, place).get_partial_message(int(message_id)).edit(**arguments)
 
     async def delete(self, place: Place, message_id: str) -> None:
         async with self._connection.attempt(f"delete a message in {place.channel}") as client:
@@ -71,6 +74,13 @@ class DiscordCourier:
         client = self._connection.live_client
         guild = getattr(client and client.get_channel(channel), "guild", None)
         return message_link(guild.id, channel, message_id) if guild else None
+
+    def _keep(self, message: discord.Message, mark: Mark) -> str:
+        """Edits put the mark back, since a draft is changed many times before anyone stores its id."""
+        self._marks[str(message.id)] = mark
+        if len(self._marks) > _MOST_MARKS:
+            del self._marks[next(iter(self._marks))]
+        return str(message.id)
 
 
 def _channel(client: discord.Client, place: Place) -> discord.PartialMessageable:

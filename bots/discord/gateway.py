@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -52,7 +53,8 @@ class Gateway:
 
     async def run(self) -> None:
         try:
-            await self._retry.copy()(self._listen)
+            while lost := await self._retry.copy()(self._spell):
+                log.warning("Discord: the connection was lost. %s", lost)
         finally:
             try:
                 if self._handlers:
@@ -62,6 +64,17 @@ class Gateway:
                 for task in unfinished:
                     task.cancel()
                 await asyncio.gather(*unfinished, return_exceptions=True)
+
+    async def _spell(self) -> Exception | None:
+        """Listen until a failure. One that ends a long spell is returned, not raised, so the back-off starts over."""
+        began = time.monotonic()
+        try:
+            await self._listen()
+        except Exception as error:
+            if not _may_pass(error) or time.monotonic() - began < _LONGEST_WAIT:
+                raise
+            return error
+        return None
 
     async def _listen(self) -> None:
         """discord.py mends most breaks by itself, but not a failed first connection or an event it cannot read."""

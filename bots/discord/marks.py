@@ -2,7 +2,7 @@
 
 import discord
 
-from agent_core.text import fingerprint
+from agent_core.text import Json, fingerprint
 
 _INVISIBLE_DIGITS = "\u2061\u2062\u2063\u2064"
 
@@ -18,6 +18,9 @@ class Mark:
         self.nonce = fingerprint(key)[:25]
         self.number = int(self.nonce, 16) % 2**30 + 2**30  # clear of the small ids that Discord hands out
         self.suffix = " " + "".join(_INVISIBLE_DIGITS[self.number >> shift & 3] for shift in range(0, 30, 2))
+
+    def put_on(self, part: Json) -> Json:
+        return part if part["buttons"] else part | {"text": part["text"].rstrip() + self.suffix}
 
     def is_on(self, message: discord.Message) -> bool:
         rows = [row for row in message.components if isinstance(row, discord.ActionRow)]

@@ -84,6 +84,16 @@ async def test_another_process_finds_a_post_after_its_nonce_has_lapsed(discord, 
     assert await later.find(general, "never sent", since) is None
 
 
+async def test_a_draft_is_still_found_after_each_process_has_changed_it(new_platform, general):
+    first, second, third = (new_platform().courier for _ in range(3))
+    since = time.time()
+    draft = await first.post(general, "key", *first.lay_out(Progress("", "Working…")))
+
+    for writer, finder in ((first, second), (second, third)):
+        await writer.update(general, draft, *writer.lay_out(Progress("So far", "Working…")))
+        assert await finder.find(general, "key", since) == draft
+
+
 async def test_a_copy_of_a_post_by_someone_else_is_not_taken_for_it(discord, courier, part):
     dm, since = await courier.direct(discord.user("asker")), time.time()
     await courier.post(dm, "key", part)
