@@ -17,6 +17,9 @@ _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _BARE_URL = re.compile(r"(https?://[!#-'*-;=?-~]*[\w/=#-])", re.ASCII)
 _LINKABLE = re.compile(r"(?:https?://|mailto:)[!-~]{1,2000}")
 _WIDEST_COLUMN = 40
+# Parsing holds up every acknowledgement, and a model stuck repeating marks can make it take minutes.
+_MOST_BRACKETS, _MOST_MARKS = 500, 10_000
+_MARKS = "\n*_`~|<>&\\[]!"
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,14 @@ class MarkdownRenderer:
 
     def __init__(self) -> None:
         self._parser = MarkdownIt("js-default")
+        self._linkless_parser = MarkdownIt("js-default").disable(["link", "image", "reference"])
 
     def blocks(self, markdown: str) -> Iterator[Json]:
-        passages = _Walk().passages(iter(self._parser.parse(markdown)))
+        if sum(map(markdown.count, _MARKS)) > _MOST_MARKS:
+            yield from paragraph([words(markdown)])
+            return
+        parser = self._linkless_parser if markdown.count("[") > _MOST_BRACKETS else self._parser
+        passages = _Walk().passages(iter(parser.parse(markdown)))
         for kind, run in groupby(passages, lambda passage: passage.kind):
             # Prose shares blocks, since a message holds only 50.
             for first, *rest in pack(run, PARAGRAPH_BYTES, _joined_size, 1 if kind == "preformatted" else None):

@@ -39,9 +39,10 @@ class SocketMode:
         self._is_stopping = False
         try:
             while True:
-                self._socket = await patiently(self._timings)(self._api.open_socket, self._app_token)
+                socket: ClientWebSocketResponse = await patiently(self._timings)(self._api.open_socket, self._app_token)
+                self._socket = socket
                 spent = asyncio.Event()
-                self._listeners.start(self._listen(app, self._socket, spent))
+                self._listeners.start(self._listen(app, socket, spent))
                 await asyncio.sleep(self._timings.first_retry)  # sockets that close at once must not spin this loop
                 await spent.wait()
         finally:

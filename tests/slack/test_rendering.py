@@ -149,6 +149,13 @@ async def test_a_runaway_answer_stops_with_a_note(idle):
     assert last.text == "This answer is too long for Slack, so it stops here. Ask for it in parts."
 
 
+@pytest.mark.parametrize(("unit", "times"), [("![", 2_000), ("*a*", 20_000)])
+async def test_an_answer_with_too_many_marks_to_parse_is_shown_as_written(idle, unit, times):
+    parts = await idle.send(Answer(unit * times))
+
+    assert "".join(part.text for part in parts).replace("\n", "") == unit * times
+
+
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 FRAGMENTS = [
     *["word", " ", "\n", "\n\n", "\t", '"', "\\", "&", "&amp;", "账单", "🧾", "\x07", "*", "**", "_", "`", "~~", "|"],
