@@ -1,11 +1,9 @@
 """Putting texts in order of relevance: by words, and by meaning where embeddings are configured."""
 
 import asyncio
-import threading
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol, TypeVar
-
-from cachetools import LRUCache, cached
 
 from agent_core.memory.words import bm25, query_terms, terms
 
@@ -13,7 +11,7 @@ if TYPE_CHECKING:
     from agent_core.memory.vectors import Vectors
 
 MEANING_WEIGHT = 0.8  # words get the rest: enough to lift an exact name or number, too little to outvote a paraphrase
-CACHED_TERMS = 1_000_000
+CACHED_TEXTS = 20_000
 
 
 class Entry(Protocol):
@@ -37,8 +35,7 @@ class Ranker:
 
     def __init__(self, vectors: "Vectors | None") -> None:
         self.vectors = vectors
-        cache: LRUCache[str, list[str]] = LRUCache(CACHED_TERMS, getsizeof=lambda found: len(found) + 1)
-        self._terms = cached(cache, key=str, lock=threading.Lock())(terms)
+        self._terms = lru_cache(CACHED_TEXTS)(terms)
 
     async def rank(self, query: str, entries: Sequence[E], by_words: Mapping[int, float] | None = None) -> list[E]:
         """The relevant entries, best first. `by_words` gives scores by position, where an index has them already."""

@@ -62,9 +62,10 @@ async def test_a_deleted_fact_takes_its_vector_with_it(hybrid):
 @on_sqlite
 async def test_a_backlog_is_worked_off_over_several_turns(hybrid, monkeypatch):
     monkeypatch.setattr(vectors, "PATIENCE", 0)
+    await hybrid.memory.add(ASKER, "No night flights", private=False)
 
-    for embedded in (10, 20, 30, 35):
-        assert AISLE in await hybrid.facts("seats")
+    for embedded in (10, 20, 30, 36):
+        assert (await hybrid.facts("aisle"))[:2] == [AISLE, "No night flights"]
         assert await hybrid.count(tables.vectors) == embedded
 
 
