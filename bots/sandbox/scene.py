@@ -32,7 +32,7 @@ PROMPTS = [
     ),
     (
         "Make a large payment",
-        "Pay Harbour Freight 12,500 EUR for invoice 7730",
+        "Pay Northwind Freight 12,500 EUR for invoice 7730",
         "The card goes to #finance, where Approver 1 and Approver 2 must both sign it.",
     ),
     (

@@ -1,6 +1,7 @@
 """The sandbox refuses what Slack refuses, as seen through Slack's own clients."""
 
 import asyncio
+import re
 import socket
 
 import pytest
@@ -154,6 +155,23 @@ async def test_an_event_raised_while_the_app_is_away_is_retried_but_a_click_is_l
     assert chat.server.views.modals == {}
 
 
+async def test_a_mention_can_arrive_as_twins_and_each_of_them_twice():
+    async with SlackChat(MANIFEST, twins=True) as chat:
+        chat.server.events.duplicate_rate = 1
+        app, events = AsyncApp(client=AsyncWebClient(chat.server.bot_token, base_url=chat.server.api_url)), []
+
+        @app.event(re.compile(""))
+        async def record(event):
+            events.append((event["type"], event["ts"]))
+
+        handler = AsyncSocketModeHandler(app, chat.server.app_token)
+        await handler.connect_async()
+        ts = await chat.say("hello")
+        await until(lambda: len(events) == 4)
+        await handler.close_async()
+    assert sorted(events) == [("app_mention", ts)] * 2 + [("message", ts)] * 2
+
+
 @pytest.mark.parametrize(
     ("arguments", "error"),
     [
@@ -167,7 +185,7 @@ async def test_an_event_raised_while_the_app_is_away_is_retried_but_a_click_is_l
         ({"blocks": [section("x" * 3000)] * 5}, "msg_blocks_too_long"),
         ({"blocks": [{"type": "markdown", "text": "x" * 6001}] * 2}, "msg_blocks_too_long"),
         ({"thread_ts": ""}, "invalid_thread_ts"),
-        ({"text": " "}, "no_text"),
+        pytest.param({"text": " "}, "no_text", marks=pytest.mark.filterwarnings("ignore:The top-level")),
         ({"channel": CHANNELS["closed"]}, "not_in_channel"),
         ({"channel": "C404"}, "channel_not_found"),
     ],

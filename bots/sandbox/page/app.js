@@ -16,6 +16,8 @@ const here = { user: setup.roles[0].id, place: "general", thread: null };
 let state, stream;
 
 const currentChannel = () => state.channels.find((channel) => channel.name === here.place);
+const newestNote = ({ channels }) =>
+  channels.find((channel) => channel.name === here.place)?.messages.findLast((message) => message.is_private)?.ts;
 
 function report(problem) {
   byId("problem").textContent = problem ?? "";
@@ -47,8 +49,11 @@ function become(user) {
   stream.onerror = () => report(OFFLINE);
   stream.onopen = () => report(null);
   stream.onmessage = (event) => {
+    const before = state;
     state = JSON.parse(event.data);
     draw();
+    // A note answers a click, which may have been on a card far above it.
+    if (before?.user === user && newestNote(before) !== newestNote(state)) byId(newestNote(state))?.scrollIntoView();
   };
 }
 
@@ -148,7 +153,10 @@ async function send(text, mention) {
 }
 
 function suggest({ text, hint }) {
-  if (here.place === "home") go("general");
+  // The hints assume the requester: an approver who asks for a payment may not sign it.
+  const requester = setup.roles[0].id;
+  if (here.user !== requester || ["home", "finance"].includes(here.place)) go("general");
+  if (here.user !== requester) become(requester);
   byId("hint").textContent = hint;
   send(text, true);
 }

@@ -1,7 +1,7 @@
-// Block Kit layout blocks. `scene.press(block, button)` is called for a click.
+// The Block Kit layout blocks that the bot uses. `scene.press(block, button)` is called for a click.
 
 import { el } from "./dom.js";
-import { markdown, richText, textObject } from "./text.js";
+import { richText, textObject } from "./text.js";
 
 function button(block, element, scene) {
   const onclick = () => {
@@ -13,7 +13,6 @@ function button(block, element, scene) {
 const LAYOUTS = {
   header: (block, scene) => el("h3", {}, textObject(block.text, scene)),
   divider: () => el("hr"),
-  markdown: (block, scene) => el("div.prose", {}, markdown(block.tree, scene)),
   rich_text: (block, scene) => el("div.prose", {}, block.elements.map((each) => richText(each, scene))),
   actions: (block, scene) => el("div.actions", {}, block.elements.map((each) => button(block, each, scene))),
   context: (block, scene) =>

@@ -6,12 +6,12 @@ import { mrkdwn } from "./text.js";
 
 const EMOJI = { eyes: "👀" };
 
-export const isWaiting = (message) =>
-  !message.is_private && message.blocks.some((block) => block.type === "actions");
+const has = (message, type) => message.blocks.some((block) => block.type === type);
+export const isWaiting = (message) => !message.is_private && has(message, "actions");
 
 /** `openThread` is absent inside a thread. */
 export function drawMessage(message, { names, bot }, scene, openThread) {
-  const isCard = message.blocks.some((block) => block.type === "header") || isWaiting(message);
+  const isCard = has(message, "header") || isWaiting(message);
   const body = message.blocks.length
     ? message.blocks.map((block) => drawBlock(block, scene))
     : el("div.section", {}, el("div", {}, mrkdwn(message.text, scene)));

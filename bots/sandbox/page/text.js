@@ -1,4 +1,4 @@
-// Slack's three kinds of formatted text: mrkdwn, rich text and Markdown.
+// Slack's two kinds of formatted text: mrkdwn and rich text.
 // `scene` has `nameOf(id)`, and `follow(url)`, which returns true if it opened the link inside the page.
 
 import { el } from "./dom.js";
@@ -75,14 +75,4 @@ export function richText(node, scene) {
       .reduce((inner, style) => el(STYLES[style], {}, inner), span(each, scene)),
   );
   return el(PARAGRAPHS[node.type], {}, spans);
-}
-
-/** Draw the tree that the server parsed. Its tags come from the parser's fixed set, never from the text. */
-export function markdown(node, scene) {
-  const children = node.children.map((child) => markdown(child, scene));
-  if (node.type === "text") return node.text;
-  if (node.type === "code_inline") return el("code", {}, node.text);
-  if (node.type === "fence" || node.type === "code_block") return el("pre", {}, node.text);
-  if (node.type === "link" || node.type === "image") return link(node.attrs.href ?? node.attrs.src, children, scene);
-  return node.tag ? el(node.tag, {}, children) : children;
 }

@@ -1,0 +1,23 @@
+"""What the demo's side panel shows: the tool server's books, and the audit chain."""
+
+from agent_core.approvals import audit_log
+from agent_core.events import native_id
+from agent_core.storage.database import Database
+from agent_core.text import Json
+from bots.sandbox.books import Books
+from bots.sandbox.scene import ROLES
+
+SHOWN = 100
+
+
+async def gather_evidence(books: Books, database: Database) -> Json:
+    verdict = await audit_log.verify(database)
+    records = [
+        {"actor": ROLES.get(native_id(record.get("actor") or "")), "record": record}
+        for record in await audit_log.latest(database, SHOWN)
+    ]
+    return {
+        "balance": f"{books.balance('EUR'):,.2f} EUR",
+        "calls": books.entries()[::-1][:SHOWN],
+        "audit": {"records": records, "count": verdict.records, "problem": None if verdict.ok else verdict.message},
+    }
