@@ -137,14 +137,14 @@ class DiscordChat(Chat):
     def violations(self):
         return list(self.server.violations)
 
-    def read(self, content):
-        return markup.read(_UNSEEN.sub("", content), self.world.names)
+    def _read(self, content):
+        return _UNSEEN.sub("", markup.read(content, self.world.names).text)
 
     def _labels(self, message):
         return [button["label"] for button in buttons_of(message)]
 
     def _text(self, messages):
-        return "\n".join(self.read(_COUNTER.sub("", message["content"])).text for message in messages)
+        return "\n".join(self._read(_COUNTER.sub("", message["content"])) for message in messages)
 
     def _seen(self, where, messages):
         """One message, or the several that make up a private answer."""
@@ -183,7 +183,8 @@ class DiscordChat(Chat):
         title, count = re.fullmatch(r"(.*?)(?: \(1/(\d+)\))?", opened.modal["title"]).groups()
         state, texts = {"pages": [opened]}, []
         if count:
-            blank = dict.fromkeys(self.server.interactions.objections(opened, {}), "-")
+            inputs, empty = inputs_of(opened.modal), self.server.interactions.objections(opened, {})
+            blank = {label: inputs[label].get("options", [{"label": "-"}])[0]["label"] for label in empty}
             await self._turn_page(state, opened, blank)
             texts.append(self._text([state["overview"]]))
             state["pages"] += [await self._press(by, state["overview"], f"Page {n}") for n in range(2, int(count) + 1)]
@@ -191,6 +192,6 @@ class DiscordChat(Chat):
         for page in state["pages"]:
             values |= {label: value_of(control) for label, control in inputs_of(page.modal).items()}
             for component in page.modal["components"]:
-                words = self.read(component["content"]).text if component["type"] == 10 else component["label"]
+                words = self._read(component["content"]) if component["type"] == 10 else component["label"]
                 texts += filter(None, (words, component.get("description")))
         return OpenForm(title, "\n".join(texts), values, by, state)
