@@ -52,6 +52,7 @@ class Gateway:
         self._chores: set[asyncio.Task[None]] = set()
 
     async def run(self) -> None:
+        lost: Exception | None
         try:
             while lost := await self._retry.copy()(self._spell):
                 log.warning("Discord: the connection was lost. %s", lost)
