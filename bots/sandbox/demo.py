@@ -80,7 +80,7 @@ def _settings(slack: SlackSandbox, model: ModelSettings, books: Books, folder: P
         "model": model,
         "slack": {"bot_token": slack.bot_token, "app_token": slack.app_token, "api_url": slack.api_url},
         "database": {"url": f"sqlite:///{folder / 'countersign.db'}"},
-        "mcp": {"company": {"command": sys.executable, "args": ["-m", "bots.sandbox.tools", str(books.path)]}},
+        "mcp": {"company": {"command": sys.executable, "args": ["-P", "-m", "bots.sandbox.tools", str(books.path)]}},
     }
     return parse_settings(read_toml(HERE / "demo.toml") | this_run, HERE, source="demo.toml")
 

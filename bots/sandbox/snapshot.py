@@ -39,4 +39,4 @@ def _message(message: Message) -> Json:
 
 
 def _view(view: View | None) -> Json | None:
-    return view and {**view.body, "id": view.id, "hash": view.hash, "entered": view.entered}
+    return {**view.body, "id": view.id, "hash": view.hash, "entered": view.entered} if view else None
