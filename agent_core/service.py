@@ -26,6 +26,7 @@ from agent_core.commands import Commands
 from agent_core.content import Notice
 from agent_core.desk import Desk
 from agent_core.events import Origin
+from agent_core.log_context import concerning
 from agent_core.memory.memory import Memory, open_memory
 from agent_core.metrics import Metrics
 from agent_core.model.client import open_model
@@ -39,6 +40,7 @@ from agent_core.runtime.drafts import Drafts
 from agent_core.runtime.jobs import Job, Runner, Step
 from agent_core.runtime.local_runner import LocalRunner
 from agent_core.runtime.pace import Pace
+from agent_core.runtime.retention import Retention
 from agent_core.runtime.summaries import Summaries
 from agent_core.runtime.sweep import Sweep
 from agent_core.settings import Settings
@@ -113,7 +115,7 @@ async def open_service(
         rulebook = Rulebook(settings, people)
         lookups = Lookups(settings, people, directories)
         judge = Judge(books, rulebook, people, lookups)
-        ledger = Ledger(books, judge, people, registry, background)
+        ledger = Ledger(books, judge, people, registry, background, metrics)
         gate = Gate(judge, people, limits.waiting_per_person)
         drafts = Drafts(couriers, pace, clock)
         conversations = Conversations(
@@ -153,10 +155,12 @@ async def open_service(
         )
 
         async def step(job: Job) -> bool:
-            return await (conversations if job.kind == "conversation" else delivery).step(job.key)
+            with concerning({job.kind: job.key}):
+                return await (conversations if job.kind == "conversation" else delivery).step(job.key)
 
         await stack.enter_async_context(_working(runner, step, pace.drain))
-        background.start(Sweep(books, judge, lookups, wake, pace).run())
+        retention = Retention(books, memory, settings.database.retention)
+        background.start(Sweep(books, judge, lookups, retention, wake, pace).run())
         yield Service(database, desk, metrics, platforms)
 
 

@@ -5,6 +5,7 @@ import logging
 import sys
 from datetime import UTC, datetime
 
+from agent_core.log_context import subjects
 from agent_core.settings import Settings
 from agent_core.text import Redactor
 
@@ -17,11 +18,13 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         message = self._redact(super().format(record))
         at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        request = getattr(record, "request", None)
+        about = dict(subjects.get())
+        if request := getattr(record, "request", None):
+            about["request"] = str(request)
         if sys.stderr.isatty():
-            return f"{at} {record.levelname:7} {message}" + (f" ({request})" if request else "")
+            return f"{at} {record.levelname:7} {message}" + (f" ({', '.join(about.values())})" if about else "")
         fields = {"at": at, "level": record.levelname.lower(), "logger": record.name, "message": message}
-        return json.dumps(fields | ({"request": request} if request else {}))
+        return json.dumps(fields | about)
 
 
 def configure_logging(settings: Settings, *, quiet: bool = False) -> None:
@@ -29,5 +32,6 @@ def configure_logging(settings: Settings, *, quiet: bool = False) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter(Redactor(settings.secrets())))
     logging.basicConfig(level=logging.ERROR if quiet else logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     for package in ("agent_core", "bots"):
         logging.getLogger(package).setLevel(logging.ERROR if quiet else logging.INFO)

@@ -5,15 +5,26 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Protocol, runtime_checkable
+
+from aiohttp import web
 
 from agent_core.errors import ConfigError
 from agent_core.platform import FrontDesk, Platform
 from agent_core.runtime.pace import Pace
 from agent_core.service import Service, open_service
 from agent_core.settings import Settings
+from agent_core.settings.platforms import HttpSettings
 from agent_core.storage.database import open_database
+from bots.http.health import Health
+from bots.http.listener import listening
 
 logger = logging.getLogger(__name__)
+
+
+@runtime_checkable
+class _HasRoutes(Protocol):
+    def routes(self) -> list[web.RouteDef]: ...
 
 
 @asynccontextmanager
@@ -44,16 +55,32 @@ async def running(
     async with AsyncExitStack() as stack:
         platforms = await stack.enter_async_context(open_platforms(settings))
         database = await stack.enter_async_context(open_database(settings.database.url))
+        outlasting = await stack.enter_async_context(AsyncExitStack())  # probes are still answered while work drains
         service = await stack.enter_async_context(open_service(settings, database, platforms, clock=clock, pace=pace))
+        health = Health(service)
+        if settings.http or (settings.slack and settings.slack.signing_secret):
+            await outlasting.enter_async_context(listening(_app(service, health), settings.http or HttpSettings()))
         try:
             async with asyncio.TaskGroup() as tasks:
                 intake = tasks.create_task(_take_events(platforms, service.desk))
-                while not any(platform.is_ready for platform in platforms):  # noqa: ASYNC110
-                    await asyncio.sleep(0.01)
-                yield service
+                try:
+                    while not any(platform.is_ready for platform in platforms):  # noqa: ASYNC110
+                        await asyncio.sleep(0.01)
+                    yield service
+                finally:
+                    health.is_draining = True
                 intake.cancel()
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
+
+
+def _app(service: Service, health: Health) -> web.Application:
+    app = web.Application()
+    app.add_routes(health.routes())
+    for platform in service.platforms:
+        if isinstance(platform, _HasRoutes):
+            app.add_routes(platform.routes())
+    return app
 
 
 async def _take_events(platforms: Sequence[Platform], desk: FrontDesk) -> None:

@@ -9,6 +9,8 @@ from agent_core.approvals.books import Books, Transaction, find
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
+from agent_core.log_context import concerning
+from agent_core.metrics import Metrics
 from agent_core.runtime.background import Background
 from agent_core.storage import scratch
 from agent_core.storage.database import DatabaseUnavailableError
@@ -23,7 +25,10 @@ INTERRUPTED = "The bot stopped while the call was under way."
 
 
 class Ledger:
-    def __init__(self, books: Books, judge: Judge, people: People, registry: Registry, background: Background) -> None:
+    def __init__(
+        self, books: Books, judge: Judge, people: People, registry: Registry, background: Background, metrics: Metrics
+    ) -> None:
+        self._metrics = metrics
         self._books = books
         self._judge = judge
         self._people = people
@@ -102,7 +107,8 @@ class Ledger:
     async def _call(self, request: Request, tool: Tool) -> Result:
         logger.info("Calling %s", tool.key, extra={"request": request.id})
         context = CallContext(request.id, request.requester.user, self._signers(request), request.origin)
-        return await self._registry.call(tool, request.current.args, context)
+        with concerning({"request": request.id, "conversation": request.origin.conversation}):
+            return await self._metrics.watch_call(tool.key, self._registry.call(tool, request.current.args, context))
 
     async def _await_late(self, request: Request, late: Awaitable[Result]) -> None:
         try:

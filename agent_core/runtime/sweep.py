@@ -15,6 +15,7 @@ from agent_core.errors import CountersignError
 from agent_core.runtime import inbox, outbox
 from agent_core.runtime.jobs import Job, Wake
 from agent_core.runtime.pace import Pace
+from agent_core.runtime.retention import Retention
 from agent_core.storage import scratch
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ class Sweep:
     books: Books
     judge: Judge
     lookups: Lookups
+    retention: Retention
     wake: Wake
     pace: Pace
 
@@ -36,6 +38,7 @@ class Sweep:
             _every(self.pace.sweep, self._wake_ready),
             _every(self.pace.sweep, lambda: deadlines.fire_due(self.books, self.lookups)),
             _every(TIDY_SECONDS, lambda: self.books.database.write(_tidy, self.books.clock())),
+            _every(TIDY_SECONDS, self.retention.apply),
             self._apply_new_rules(),
         )
 

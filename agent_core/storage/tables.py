@@ -134,6 +134,20 @@ grants = Table(
     Column("body", JsonText, nullable=False),
 )
 
+# What the bot has said to people who use the HTTP API. A message that changes gets a new `seq`.
+mailbox = Table(
+    "mailbox",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("conversation", Text, nullable=False),
+    Column("in_reply_to", Text),
+    Column("body", JsonText, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("ix_mailbox_conversation", "conversation", "seq"),
+    sqlite_autoincrement=True,  # clients hold `seq` as a cursor
+)
+
 # Values that lapse: cached results, half-finished forms, claims.
 scratch = Table(
     "scratch",

@@ -1,0 +1,1 @@
+"""The HTTP server: health, metrics, Slack's events and the API."""
