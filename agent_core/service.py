@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from agent_core.agent.acting import Acting
@@ -40,6 +40,7 @@ from agent_core.runtime.drafts import Drafts
 from agent_core.runtime.jobs import Job, Runner, Step
 from agent_core.runtime.local_runner import LocalRunner
 from agent_core.runtime.pace import Pace
+from agent_core.runtime.replica_runner import ReplicaRunner
 from agent_core.runtime.retention import Retention
 from agent_core.runtime.summaries import Summaries
 from agent_core.runtime.sweep import Sweep
@@ -91,13 +92,11 @@ async def open_service(
     directories = {platform.name: platform.directory for platform in platforms}
     couriers = {platform.name: platform.courier for platform in platforms}
     people, metrics, background, redact = People(settings), Metrics(), Background(), Redactor(settings.secrets())
-    runner: Runner = LocalRunner()
-    wake = runner.wake
-    books = Books(database, clock, wake)
 
     async with AsyncExitStack() as stack:
-        if not database.is_postgres:
-            stack.enter_context(database.exclusive())
+        runner = await stack.enter_async_context(_open_runner(database, pace))
+        wake = runner.wake
+        books = Books(database, clock, wake)
         memory, registry = await stack.enter_async_context(open_tools(settings, books, people))
         model = await stack.enter_async_context(
             open_model(
@@ -162,6 +161,16 @@ async def open_service(
         retention = Retention(books, memory, settings.database.retention)
         background.start(Sweep(books, judge, lookups, retention, wake, pace).run())
         yield Service(database, desk, metrics, platforms)
+
+
+@asynccontextmanager
+async def _open_runner(database: Database, pace: Pace) -> AsyncIterator[Runner]:
+    if database.is_postgres:
+        async with aclosing(Database(database.url, connections=1)) as own:
+            yield ReplicaRunner(own, pace)
+    else:
+        with database.exclusive():
+            yield LocalRunner()
 
 
 @asynccontextmanager

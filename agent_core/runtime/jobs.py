@@ -23,6 +23,9 @@ class Runner(Protocol):
 
     def wake(self, *jobs: Job) -> None: ...
 
+    def holds(self, job: Job) -> bool:
+        """Whether a job that began here is still ours. A replica that froze may have lost it."""
+
     async def serve(self, step: Step) -> None:
         """Run jobs until `drain` is called, then return once the steps under way have ended."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 
 from agent_core.runtime.jobs import Job, Step
 from agent_core.storage.database import DatabaseUnavailableError
@@ -10,7 +11,8 @@ logger = logging.getLogger(__name__)
 
 
 class LocalRunner:
-    def __init__(self) -> None:
+    def __init__(self, on_idle: Callable[[Job], None] = lambda _: None) -> None:
+        self._on_idle = on_idle
         self._serving: tuple[asyncio.TaskGroup, Step] | None = None
         self._draining = asyncio.Event()
         self._wanted: set[Job] = set()
@@ -23,6 +25,9 @@ class LocalRunner:
             for job in set(jobs) - self._busy:
                 self._busy.add(job)
                 tasks.create_task(self._work(job, step))
+
+    def holds(self, job: Job) -> bool:
+        return job in self._busy
 
     async def serve(self, step: Step) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -51,3 +56,4 @@ class LocalRunner:
             logger.exception("The job for %s failed; the sweep will try it again", job.key)
         finally:
             self._busy.discard(job)
+            self._on_idle(job)

@@ -12,6 +12,8 @@ class Pace:
     longest_retry: float = 60
     first_draft: float = 0.5  # a turn that ends sooner shows no progress
     between_drafts: float = 1.5  # shared by all drafts on a platform: Slack allows 50 edits a minute
+    heartbeat: float = 1
+    takeover: float = 10  # of a replica's work, once it has been silent this long
     drain: float = 25  # within the 30 that an orchestrator commonly allows after SIGTERM
 
     def retry(self, tries: int) -> float:

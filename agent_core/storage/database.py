@@ -9,11 +9,11 @@ import fcntl
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Connection, Engine, StaticPool, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -23,6 +23,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 POSTGRES_CONNECTIONS = 6
+PATIENCE_SECONDS = 30  # with a statement that gets no answer
 # A replica that freezes inside a transaction holds up the others for no longer than this.
 _BEGIN_ON_POSTGRES = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 
@@ -32,12 +33,19 @@ class DatabaseUnavailableError(CountersignError):
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(
+        self, url: str | URL, *, connections: int = POSTGRES_CONNECTIONS, patience: float | None = PATIENCE_SECONDS
+    ) -> None:
         self.url = make_url(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
-        self._engine = self._postgres_engine() if self.is_postgres else self._sqlite_engine()
+        if self.is_postgres:
+            from agent_core.storage.postgres import postgres_engine
+
+            self._engine = postgres_engine(self.url, connections, patience)
+        else:
+            self._engine = self._sqlite_engine()
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
-        self._threads = ThreadPoolExecutor(POSTGRES_CONNECTIONS if self.is_postgres else 1, "database")
+        self._threads = ThreadPoolExecutor(connections if self.is_postgres else 1, "database")
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` with each statement on its own: for reads, and for libraries that commit by themselves."""
@@ -73,7 +81,7 @@ class Database:
                 ) from None
             yield
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.to_thread(self._threads.shutdown)
         self._engine.dispose()
 
@@ -82,7 +90,12 @@ class Database:
         driver_errors = self._engine.dialect.loaded_dbapi
         try:
             with self._engine.connect() as connection:
-                yield connection
+                try:
+                    yield connection
+                except driver_errors.Error:
+                    if self.is_postgres and not connection.invalidated and driver_of(connection).closed:
+                        connection.invalidate()  # SQLAlchemy did not see it break, and would try to roll it back
+                    raise
         except (DBAPIError, driver_errors.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             if isinstance(
@@ -107,26 +120,13 @@ class Database:
 
         return engine
 
-    def _postgres_engine(self) -> Engine:
-        return create_engine(
-            self.url.set(drivername="postgresql+psycopg"),
-            isolation_level="AUTOCOMMIT",
-            hide_parameters=True,
-            pool_size=POSTGRES_CONNECTIONS,
-            pool_pre_ping=True,
-            pool_use_lifo=True,
-            # No prepared statements: PgBouncer in transaction mode loses them.
-            connect_args={"prepare_threshold": None, "connect_timeout": 5},
-        )
-
 
 @asynccontextmanager
 async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[Database]:
     """Connect, and bring the schema up to date."""
     from agent_core.storage.schema import migrate
 
-    database = Database(url)
-    try:
+    async with aclosing(Database(url)) as database:
         # Pausing, or verifying, a database made a moment ago for want of the right one would look like success.
         if (
             must_exist
@@ -141,13 +141,22 @@ async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[
         except DatabaseUnavailableError as error:
             raise ConfigError(f"{error}. Check [database] url.") from None
         yield database
-    finally:
-        await database.close()
 
 
 def driver_of(connection: Connection) -> Any:
     """The sqlite3 or psycopg connection underneath."""
     return connection.connection.driver_connection
+
+
+@contextmanager
+def unhurried(connection: Connection) -> Iterator[None]:
+    """Let a PostgreSQL connection's statements take as long as they need, as building an index may."""
+    driver = driver_of(connection)
+    patience, driver.patience = driver.patience, None
+    try:
+        yield
+    finally:
+        driver.patience = patience
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -1,8 +1,9 @@
-"""Bringing a database up to date: our migrations, then LangGraph's."""
+"""Bringing a database up to date: our migrations, then LangGraph's and Procrastinate's."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 from alembic import command
@@ -15,9 +16,11 @@ from langgraph.store.sqlite import SqliteStore
 from sqlalchemy import Connection, func, select
 
 from agent_core.errors import ConfigError
-from agent_core.storage.database import Database, driver_of
+from agent_core.storage.database import Database, driver_of, unhurried
 
 _MIGRATION_LOCK = 0x636F756E7465  # any number that no other program on this database uses
+# The last of Procrastinate's migrations that we apply, whatever version is installed. Moving it is a migration of ours.
+QUEUE_VERSION = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 
 
 async def migrate(database: Database) -> None:
@@ -33,10 +36,24 @@ def _migrate_sqlite(connection: Connection) -> None:
 
 def _migrate_postgres(connection: Connection) -> None:
     driver = driver_of(connection)
-    with _only_migrator(connection):
+    with _only_migrator(connection), unhurried(connection):
         _upgrade(connection, "BEGIN")
         PostgresSaver(driver).setup()
         PostgresStore(driver).setup()
+        _set_up_queue(connection)
+
+
+def _set_up_queue(connection: Connection) -> None:
+    driver = driver_of(connection)
+    driver.execute("CREATE TABLE IF NOT EXISTS queue_migrations (name text PRIMARY KEY)")
+    (applied,) = driver.execute("SELECT coalesce(max(name COLLATE \"C\"), '') FROM queue_migrations").fetchone()
+    if applied >= QUEUE_VERSION:
+        return
+    for script in sorted(files("procrastinate.sql.migrations").iterdir(), key=lambda script: script.name):
+        if applied < script.name <= QUEUE_VERSION:
+            with driver.transaction():
+                driver.execute(script.read_text(encoding="utf-8"))
+                driver.execute("INSERT INTO queue_migrations VALUES (%s)", [script.name])
 
 
 def _upgrade(connection: Connection, begin: str) -> None:

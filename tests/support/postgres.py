@@ -1,15 +1,20 @@
 """A real PostgreSQL server, started from the system's binaries."""
 
+import asyncio
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
 import pytest
+
+from agent_core.storage.database import open_database
 
 
 def missing(what):
@@ -56,11 +61,27 @@ class Postgres:
     def url(self, name="postgres"):
         return f"postgresql://countersign@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, *, empty=False):
+        """The URL of a database with no rows. Unless it must be `empty`, it is migrated already, which saves time."""
         name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else self._template}")
         return self.url(name)
+
+    def sql(self, statement, url=None):
+        with psycopg.connect(url or self.url(), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    @cached_property
+    def _template(self):
+        async def migrate():
+            async with open_database(self.url("migrated")):
+                pass
+
+        self.sql("CREATE DATABASE migrated")
+        with ThreadPoolExecutor() as thread:  # the caller may be inside an event loop
+            thread.submit(asyncio.run, migrate()).result()
+        return "migrated"
 
     def _run(self, program, *args):
         command = [self.bin / program, "-D", self.folder / "data", *args]

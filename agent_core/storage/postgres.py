@@ -1,0 +1,66 @@
+"""Connections to PostgreSQL that suit poolers, bad networks and replicas that freeze."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import psycopg
+from psycopg.errors import _WaitTimeout
+from sqlalchemy import URL, Engine, create_engine, event
+
+# The URL's own parameters win. These notice a host that has vanished; `patience` covers one that only keeps quiet.
+_DEFAULTS = {
+    "application_name": "countersign",
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "tcp_user_timeout": "10000",
+}
+
+
+class _Cursor(psycopg.Cursor[Any]):
+    def executemany(self, query: Any, params_seq: Iterable[Any], *, returning: bool = False) -> None:  # noqa: ARG002
+        for params in params_seq:
+            self.execute(query, params)
+
+
+class _Connection(psycopg.Connection[Any]):
+    """Waits only so long for an answer, and uses no pipelines.
+
+    To the server a session inside a pipeline is never idle, so `idle_in_transaction_session_timeout` would not take
+    the locks from a replica that froze there.
+    """
+
+    patience: float | None = None
+
+    def pipeline(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        try:
+            return super().wait(gen, interval, timeout or self.patience)
+        except _WaitTimeout:
+            self.pgconn.finish()
+            raise psycopg.OperationalError(f"no answer within {self.patience} seconds") from None
+
+
+def postgres_engine(url: URL, connections: int, patience: float | None) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query}),
+        isolation_level="AUTOCOMMIT",
+        hide_parameters=True,
+        pool_size=connections,
+        pool_pre_ping=True,
+        pool_use_lifo=True,
+        use_native_hstore=False,
+    )
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_dialect: object, _record: object, args: list[Any], params: dict[str, Any]) -> _Connection:
+        # No prepared statements: PgBouncer in transaction mode loses them.
+        connection = _Connection.connect(*args, **params, prepare_threshold=None, cursor_factory=_Cursor)
+        connection.patience = patience
+        return connection
+
+    return engine
