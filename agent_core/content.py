@@ -27,7 +27,7 @@ class Mention:
     id: str
     name: str
     kind: Literal["user", "group", "channel"] = "user"
-    notify: bool = False
+    notify: bool = False  # a platform that has no quiet mention notifies either way
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ class Notice:
 
     summary: str  # one line, for notifications
     blocks: tuple[Block, ...]
+    card_of: str | None = None  # the request that it shows, for a platform that would rather point to it
 
 
 def note(text: str) -> Notice:

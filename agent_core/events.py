@@ -51,5 +51,5 @@ class Click:
 
     user: str
     action: str
-    channel: str | None = None  # None on the App Home, and for a Slack form
+    channel: str | None = None  # None on the App Home
     is_private: bool = False  # in a DM with the bot or on the App Home

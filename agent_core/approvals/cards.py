@@ -70,11 +70,11 @@ class Card:
             text = f"This card for {visible(request.tool.name)} has been replaced by a newer one."
             return Notice(text, (line(text), line(request.id, small=True)))
         if request.is_question:
-            return Notice(shorten(request.current.args["question"], 150), tuple(self._question()))
+            return Notice(shorten(request.current.args["question"], 150), tuple(self._question()), request.id)
         state = "Sent for approval" if (self.role, request.state) == ("status", "waiting") else TITLES[request.state]
         title = shorten(f"{state}: {visible(request.tool.name)}", 150)
         status = self._waiting() if request.state == "waiting" else self._settled()
-        return Notice(title, (Heading(title), *self._call(), *status, self._footer(), *self._buttons()))
+        return Notice(title, (Heading(title), *self._call(), *status, self._footer(), *self._buttons()), request.id)
 
     def nudge(self, link: str | None, *, is_escalation: bool) -> Notice:
         """A reminder or an escalation. It is a new message, since changing the card would notify nobody."""
@@ -134,14 +134,14 @@ class Card:
                 Moment(self.twin.created_at),
                 ").",
             )
+        escalated = " (escalated)" if request.escalated else ""
         if self.role == "status":
-            yield line("The card is in ", self.mentions.channel(terms.channel), ".")
-        if request.approvers is None:
-            anyone = "anyone here" if self.role == "main" else "anyone in the card's channel"
-            can_sign: list[Span] = [anyone if terms.authors_may_sign else f"{anyone} but its authors"]
+            yield line("The card is in ", self.mentions.channel(terms.channel), f"{escalated}.")
+        elif request.approvers is None:
+            yield line("Can sign: anyone in this conversation", "" if terms.authors_may_sign else " but its authors")
         else:
             can_sign = self.mentions.principals(self._unbarred(request.approvers), notify=self.role == "main")
-        yield line("Can sign: ", *can_sign, " (escalated)" if request.escalated else "")
+            yield line("Can sign: ", *can_sign, escalated)
         signers = self._signers()
         progress = f"{len(request.signers(self.mentions.people))} of {terms.quorum}"
         yield line("Signed: ", Strong(progress), *([" · ", *signers] if signers else []))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent_core.errors import MessageGoneError, UndeliverableError
 from agent_core.events import Place
 from agent_core.platform import Courier
-from agent_core.runtime.outbox import Row, Shown
+from agent_core.runtime.outbox import CardLetter, Row, Shown
 from agent_core.text import Json, fingerprint
 
 UNSURE = ""  # in place of a fingerprint, where nobody knows what a message shows
@@ -21,33 +21,41 @@ class Posting:
     place: Place
     row: Row
     shown: Shown
+    posted: list[str] = field(default_factory=list)  # these two for `repairs`, should this try be overtaken
+    changed: list[str] = field(default_factory=list)
 
     async def show(self, parts: Sequence[Json]) -> None:
         try:
             await self.amend(parts)
         except MessageGoneError:
             self.shown.messages = []
-            await self.amend(parts)
+            await self.amend(parts, adopt=False)  # what it would find is the very message that cannot be changed
 
-    async def amend(self, parts: Sequence[Json]) -> None:
+    async def amend(self, parts: Sequence[Json], *, adopt: bool = True) -> None:
         messages = self.shown.messages
-        may_be_there = self.row.tries > 1
+        may_be_there = adopt and self.row.tries > 1
         for number, part in enumerate(parts):
             mark = fingerprint(part)[:12]
             if number == len(messages):
                 key = f"{int(self.row.created_at):x}-{self.row.id}-{number}"
                 found = await self._find(key) if may_be_there else None
                 may_be_there = found is not None
-                messages.append((found, UNSURE) if found else (await self.courier.post(self.place, key, part), mark))
+                is_stale = found and isinstance(self.row.letter, CardLetter)  # only a card changes between tries
+                messages.append((found or await self._post(key, part), UNSURE if is_stale else mark))
             message_id, present = messages[number]
             if present != mark:
                 messages[number] = message_id, UNSURE
+                self.changed.append(message_id)
                 await self.courier.update(self.place, message_id, part)
                 messages[number] = message_id, mark
         while len(messages) > len(parts):
             with suppress(MessageGoneError):
                 await self.courier.delete(self.place, messages[-1][0])
             messages.pop()
+
+    async def _post(self, key: str, part: Json) -> str:
+        self.posted.append(await self.courier.post(self.place, key, part))
+        return self.posted[-1]
 
     async def _find(self, key: str) -> str | None:
         with suppress(UndeliverableError):  # a bot that may post but not read back should still post

@@ -1,13 +1,16 @@
 """Posting, changing and finding the bot's messages."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from agent_core.content import Content
+from agent_core.errors import MessageGoneError
 from agent_core.events import Origin, Place, native_id
 from agent_core.text import Json
 from bots.slack.api import SlackApi
 from bots.slack.errors import SlackRefusedError
 from bots.slack.layout import Layout
+from bots.slack.markdown import untrusted_links
 
 _EVENT_TYPE = "countersign_message"
 _CLOCK_SKEW = 120  # seconds by which this machine's clock may be ahead of Slack's
@@ -57,7 +60,10 @@ class SlackCourier:
         return None
 
     async def update(self, place: Place, message_id: str, part: Json) -> None:
-        # An edit takes no unfurl arguments: Slack previews links only when a message is posted.
+        if any(untrusted_links(part["blocks"])):
+            with suppress(MessageGoneError):
+                await self.delete(place, message_id)
+            raise MessageGoneError("Only a new message can have its link previews switched off.")
         await self._api.write("chat.update", channel=native_id(place.channel), ts=message_id, parse="none", **part)
 
     async def delete(self, place: Place, message_id: str) -> None:

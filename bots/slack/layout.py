@@ -1,4 +1,4 @@
-"""Content as Slack messages. Each is valid both as a new post and as an edit."""
+"""Content as Slack messages."""
 
 from itertools import islice
 
@@ -6,7 +6,7 @@ from agent_core.content import Answer, Content, Notice, Progress
 from agent_core.text import Json
 from bots.shared.splitting import markdown_tail
 from bots.slack.blocks import MESSAGE_BLOCKS, MESSAGE_BYTES, cut_to_fit, footnote, into_messages, readable
-from bots.slack.markdown import MarkdownRenderer
+from bots.slack.markdown import MarkdownRenderer, untrusted_links
 from bots.slack.notices import notice_blocks
 from bots.slack.text import preview
 
@@ -36,9 +36,11 @@ class Layout:
         return shown or [[footnote(markdown)]]
 
     def _draft(self, progress: Progress) -> Json:
-        so_far = self._markdown.blocks(markdown_tail(progress.markdown, _LONGEST_DRAFT))
+        so_far = list(self._markdown.blocks(markdown_tail(progress.markdown, _LONGEST_DRAFT)))
+        for link in untrusted_links(so_far):  # a draft grows by edits, which cannot switch previews off
+            link.update(type="text", text=link.pop("url"))
         # Packed from the end, since the newest words are the ones to keep.
-        blocks = next(into_messages([footnote(progress.activity), *reversed(list(so_far))]))
+        blocks = next(into_messages([footnote(progress.activity), *reversed(so_far)]))
         return _part(progress.activity, blocks[::-1])
 
 

@@ -1,7 +1,7 @@
 """The agent's Markdown as rich text, in which Slack finds no mentions and no markup of its own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
@@ -49,6 +49,14 @@ class MarkdownRenderer:
             for first, *rest in pack(run, PARAGRAPH_BYTES, _joined_size, 1 if kind == "preformatted" else None):
                 later = (element for passage in rest for element in (words(passage.gap), *passage.elements))
                 yield from paragraph([*first.elements, *later], kind)
+
+
+def untrusted_links(nodes: Iterable[Json]) -> Iterator[Json]:
+    """The links that came from Markdown. Those that the product makes itself have a label."""
+    for node in nodes:
+        if node["type"] == "link" and "text" not in node:
+            yield node
+        yield from untrusted_links(node.get("elements", ()))
 
 
 class _Walk:

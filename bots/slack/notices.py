@@ -28,7 +28,7 @@ from bots.slack.text import escape
 
 _TIME_FORMAT = "{date_short_pretty} at {time}"
 _MENTION_ELEMENTS = {"user": "user", "group": "usergroup", "channel": "channel"}
-_MRKDWN_SYNTAX = re.compile(r"[*_~`|]|:[^\s:]+:|://|^>", re.MULTILINE)
+_MRKDWN_SYNTAX = re.compile(r"[*~`|]|(?<![a-z0-9])_|:[^\s:]+:|://|^>", re.MULTILINE)
 _LONGEST_HEADER, _LONGEST_FOOTNOTE, _MOST_BUTTONS = 150, 1_000, 25
 
 
@@ -77,9 +77,7 @@ def _element(span: Span) -> Json:
 def _mention(mention: Mention) -> Json:
     if platform_of(mention.id) != "slack":
         return words(mention.name)
-    # Slack has no quiet mention of a person or a group.
-    if not mention.notify and mention.kind != "channel":
-        return words("@" + mention.name.removeprefix("@"))
+    # Slack has no quiet mention. A real one is worth its ping, since anyone can choose any display name.
     kind = _MENTION_ELEMENTS[mention.kind]
     return {"type": kind, f"{kind}_id": native_id(mention.id)}
 

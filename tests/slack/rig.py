@@ -88,7 +88,6 @@ class Rig:
 async def open_rig(mode="socket", timings=None, sandbox=None, **settings):
     async with AsyncExitStack() as stack:
         chat = await stack.enter_async_context(SlackChat(**(sandbox or {})))
-        chat.server.messages.edits_unfurl = False  # as docs/slack.md explains under "Links"
         config = chat.config()["slack"]
         if mode == "http":
             config |= {"app_token": None, "signing_secret": chat.server.signing_secret}

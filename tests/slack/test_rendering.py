@@ -59,7 +59,7 @@ async def test_text_on_a_card_stays_literal(idle, block):
 
 
 @pytest.mark.parametrize("small", [False, True])
-async def test_only_mentions_that_should_notify_do(idle, small):
+async def test_people_on_slack_are_real_mentions_and_others_are_names(idle, small):
     mentions = [
         Mention("slack:U0APPROVER", "Approver", notify=True),
         Mention("slack-group:S0FINANCE", "finance", "group", notify=True),
@@ -73,7 +73,7 @@ async def test_only_mentions_that_should_notify_do(idle, small):
 
     assert seen.text == "@Approver @finance @Asker #finance Treasurer asked<time>"
     assert seen.raw["blocks"][0]["type"] == ("context" if small else "rich_text")
-    assert sorted(idle.chat.notified()) == ["approver", "finance-group"]
+    assert sorted(idle.chat.notified()) == ["approver", "asker", "finance-group"]
     assert idle.chat.previewed() == []
 
 
@@ -175,7 +175,7 @@ FRAGMENTS = [
 ]
 runs = st.builds(lambda text, times: text * times, st.sampled_from(FRAGMENTS), st.sampled_from([1, 1, 1, 1, 2, 700]))
 texts = st.lists(runs | st.text(max_size=5), max_size=12).map("".join)
-spans = texts | st.builds(Strong, texts) | st.builds(Code, texts) | st.builds(Mention, st.just("slack:U1"), texts)
+spans = texts | st.builds(Strong, texts) | st.builds(Code, texts) | st.builds(Mention, st.just("discord:1"), texts)
 blocks = st.one_of(
     st.builds(Heading, texts.map(lambda text: text[:150])),
     st.builds(Line, st.lists(spans | st.just(Moment(0)), max_size=4).map(tuple), st.booleans()),
@@ -200,7 +200,7 @@ def written(piece):
         case Line():
             return "".join(map(written, piece.spans))
         case Mention():
-            return "@" + piece.name.removeprefix("@")
+            return piece.name
         case Moment():
             return "<time>"
     return getattr(piece, "text", piece)

@@ -144,7 +144,8 @@ class SlackChat(Chat):
         return list(dict.fromkeys(names.get(target, target) for target in self.server.records.notified))
 
     def previewed(self):
-        return sorted(self.server.records.fetched)
+        # A card's link to the message that asked for it never leaves Slack.
+        return sorted(url for url in self.server.records.fetched if not url.startswith(f"{self.server.url}/archives/"))
 
     def violations(self):
         return list(self.server.records.violations)
