@@ -101,7 +101,10 @@ class _Checker:
         if not isinstance(value, dict | list):
             return
         parts = [part for schema in schemas for part in self._parts(schema, value)]
-        is_closed = isinstance(value, dict) and any(part.get("properties") for part in parts)
+        # Empty `properties` means "no arguments" for a tool, but "any mapping" for one of its arguments.
+        is_closed = isinstance(value, dict) and any(
+            part.get("properties") if path else "properties" in part for part in parts
+        )
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
             if declared := [schema for part in parts for schema in _schemas_for(key, part)]:
                 yield from self._undeclared(declared, inner, (*path, key))
