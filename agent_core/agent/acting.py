@@ -108,8 +108,9 @@ class Acting:
         if len(arguments) > self.argument_chars:
             return f"The arguments are longer than the limit of {self.argument_chars:,} characters."
         if found := problems(tool.schema, json.loads(arguments))[:10]:
-            mistakes = " ".join(map(str, found))
-            return f"{mistakes} The arguments of {tool.alias} are: {', '.join(tool.schema.get('properties', ())) or 'none'}."
+            mistakes = "; ".join(map(str, found))
+            names = ", ".join(tool.schema.get("properties", ())) or "none"
+            return f"{mistakes}. The arguments of {tool.alias} are: {names}."
         return None
 
 

@@ -12,7 +12,7 @@ from agent_core.approvals.cards import TITLES
 from agent_core.approvals.grants import Grant
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.mentions import Mentions
-from agent_core.approvals.people import People
+from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Rulebook
 from agent_core.content import Block, Button, Buttons, Code, Heading, Link, Moment, Span, Strong, line
@@ -53,6 +53,14 @@ class Listings:
     async def asked_by(self, user: str, limit: int) -> list[Request]:
         """Someone's requests that had a card: the open ones first, then the latest."""
         return await self.books.database.read(_asked_by, self.people.ids_of(user), limit)
+
+    async def shown_to(self, user: str, request_id: str) -> tuple[Request, Standing] | None:
+        """A request, with someone's standing towards it, if they asked for it or are among its approvers."""
+        for request in await self.books.database.read(find, requests.c.id == request_id):
+            who = await self.lookups.standing_for(user, request)
+            if request.is_requester(user, self.people) or request.is_approver(who, self.people):
+                return request, who
+        return None
 
     async def waiting_section(self, user: str) -> list[Block]:
         found = await self.waiting_for(user, SHOWN + 1)

@@ -83,7 +83,7 @@ class Signing:
         async with self._attempt(click) as attempt:
             assert attempt.action.verb == "edit"
             if found := problems(self._schema(attempt.request), args):
-                raise RefusedError(" ".join(map(str, found)))
+                raise RefusedError("; ".join(map(str, found)) + ".")
             await self._edit(attempt, args)
 
     @asynccontextmanager

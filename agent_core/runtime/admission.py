@@ -40,9 +40,8 @@ class Admission:
         if not may_talk:
             raise NoTurnError(await self._once(f"not-allowed:{message.user}", 86400, NOT_ALLOWED))
         if len(message.text) > self.limits.message_chars:
-            raise NoTurnError(
-                f"That message is longer than my limit of {self.limits.message_chars:,} characters, so I did not read it."
-            )
+            limit = f"{self.limits.message_chars:,} characters"
+            raise NoTurnError(f"That message is longer than my limit of {limit}, so I did not read it.")
         if most := self.limits.messages_per_minute:
             accounts = self.people.ids_of(message.user)
             if await self.books.database.read(inbox.count_since, accounts, row.created_at - 60, row.id) >= most:

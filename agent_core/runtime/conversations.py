@@ -1,6 +1,7 @@
 """Working through a conversation's inbox: one row, one run of the graph, one closing transaction."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,6 +48,7 @@ class Conversations:
     drafts: Drafts
     metrics: Metrics
     wake: Wake
+    holds: Callable[[Job], bool]
     pace: Pace
     started_at: float
 
@@ -55,8 +57,10 @@ class Conversations:
         row = await self.books.database.read(inbox.oldest, conversation, self.books.clock())
         if row is None:
             return False
-        draft = Draft(self.drafts, row.event.origin.place, f"{int(row.created_at):x}-{row.id}-draft", row.created_at)
-        if row.created_at < self.started_at or row.failures:
+        key, is_ours = f"{int(row.created_at):x}-{row.id}-draft", partial(self.holds, Job("conversation", conversation))
+        draft = Draft(self.drafts, row.event.origin.place, key, row.created_at, is_ours)
+        # An earlier process, another replica or a failed try may have begun this row.
+        if row.created_at < max(self.started_at, self.books.clock() - self.pace.takeover / 2) or row.failures:
             draft.recover()
         try:
             return await self._handle(row, draft)
@@ -77,6 +81,8 @@ class Conversations:
         database, origin = self.books.database, row.event.origin
         context = Context(row.id, origin, draft, partial(database.read, inbox.is_stopped, row.id))
         state = await self.agent.advance(await self._incoming(row, draft), context)
+        if not self.holds(Job("conversation", origin.conversation)):  # its new holder may be writing to our draft
+            raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
         jobs, has_more = await database.write(self._close, row, state, await draft.close())
         self.wake(*jobs)
         if state["turn"]:
@@ -103,7 +109,7 @@ class Conversations:
                 return Incoming(id=row.id)
 
     async def _carry_out(self, decision: inbox.Decision, draft: Draft) -> Turn:
-        """Run the signed call ahead of the graph: it needs nothing from the model, and need not wait for a checkpoint."""
+        """Run the signed call ahead of the graph: it needs neither the model nor a checkpoint."""
         request = await self.books.load(decision.request)
         if request.revision != decision.revision:
             raise NoTurnError  # it has been asked again, and will be decided again

@@ -3,20 +3,24 @@
 import typer
 
 from agent_core.errors import CountersignError
-from bots.cli import audit, inspecting, operating, serving
+from bots.cli import audit, database, doctor, inspecting, operating, serving
 
 
-def main() -> None:
+def application() -> typer.Typer:
     app = typer.Typer(
         help="An agent for Slack and Discord that waits for the right signatures before anything irreversible.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,  # its tracebacks would show local variables, secrets among them
     )
-    for commands in (serving, inspecting, operating, audit):
+    for commands in (serving, doctor, inspecting, operating, audit, database):
         commands.add_to(app)
+    return app
+
+
+def main() -> None:
     try:
-        app(prog_name="countersign")
+        application()(prog_name="countersign")
     except CountersignError as error:
         typer.echo(str(error), err=True)
         raise SystemExit(1) from None

@@ -87,6 +87,9 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
         with suppress(asyncio.CancelledError):
             async with running(settings):
                 logger.info("Countersign is running")
-                await asyncio.Future()
+                try:
+                    await asyncio.Future()
+                finally:
+                    logger.info("Stopping once the work under way has ended")
 
     asyncio.run(serve())

@@ -10,10 +10,11 @@ cannot post there), and "dm:<role>" (that person's DM with the bot).
 
 import asyncio
 import inspect
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-PATIENCE = 30
+PATIENCE = float(os.environ.get("TEST_PATIENCE", "30"))
 
 
 async def until(probe, describe=lambda: "the condition never held"):
@@ -56,6 +57,11 @@ class Response:
     form: OpenForm | None = None
     errors: dict[str, str] = field(default_factory=dict)  # by label
 
+    @property
+    def words(self):
+        """All that they were told, however the platform shows it."""
+        return "\n".join([self.note or "", *self.errors.values(), self.form.text if self.form else ""])
+
 
 class Chat(ABC):
     """Used as `async with`, which starts and stops the server."""
@@ -84,7 +90,7 @@ class Chat(ABC):
 
     @abstractmethod
     async def say(self, text, by="asker", where="general", thread=None, files=()) -> str:
-        """Mention the bot, or DM it. Returns the message's id once the bot has it (acknowledged, where there are acks)."""
+        """Mention the bot, or DM it. Returns the message's id once the bot has it."""
 
     @abstractmethod
     def messages(self, where="general") -> list[Seen]:
@@ -115,7 +121,7 @@ class Chat(ABC):
 
     @abstractmethod
     def violations(self) -> list[str]:
-        """Malformed payloads, unknown routes, and acknowledgements that came late. Injected faults are not among them."""
+        """Malformed payloads, unknown routes and late acknowledgements, but not injected faults."""
 
     async def expect(self, words, where="general") -> Seen:
         """Wait for a message with these words that no earlier `expect` or `card` returned."""

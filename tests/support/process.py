@@ -63,7 +63,9 @@ class Bot:
         self.process, self.log = process, log
 
     async def ready(self):
-        await until(lambda: "is running" in self.log.read_text() or self.process.returncode is not None, self.log.read_text)
+        await until(
+            lambda: "is running" in self.log.read_text() or self.process.returncode is not None, self.log.read_text
+        )
         assert self.process.returncode is None, self.log.read_text()
 
     async def end(self, how=signal.SIGKILL):

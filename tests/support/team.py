@@ -5,6 +5,7 @@ import json
 import time
 import tomllib
 
+import pytest
 from sqlalchemy import func, select, text
 
 from agent_core.approvals import audit_log
@@ -117,3 +118,8 @@ def _merged(base, more):
     if not (isinstance(base, dict) and isinstance(more, dict)):
         return more
     return base | {key: _merged(base.get(key), value) for key, value in more.items()}
+
+
+# For behaviour that has nothing to do with the platform or the database.
+slack_only = pytest.mark.parametrize("chat", ["slack"], indirect=True)
+sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

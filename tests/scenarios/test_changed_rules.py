@@ -1,0 +1,99 @@
+"""A request is judged by the rules in force when it runs, and nothing runs while calls are paused."""
+
+import time
+
+from agent_core.approvals import controls
+from agent_core.approvals.books import Books
+from agent_core.approvals.people import Standing
+from tests.support.team import slack_only
+
+pytestmark = slack_only
+
+
+async def operate(team, control, *args):
+    books = Books(team.service.database, time.time, lambda *_: None)
+    return await books.change(control, *args, Standing("operator:root", "an operator"))
+
+
+async def test_a_waiting_request_that_new_rules_deny_is_closed(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+
+    await team.start('rules = [{ name = "freeze", tools = ["send_*"], action = "deny" }]')
+
+    await chat.changed(card, "Refused. It did not run.\nThe rule “freeze” forbids this call.")
+    assert (await chat.click(card, "Approve")).note == "This request was refused by the rules, so nothing was changed."
+    assert bank.calls == []
+
+
+async def test_a_vote_counts_only_if_its_voter_is_an_approver_under_the_new_rules(team, chat, bank):
+    await team.start('default_rule = { approvers = ["<approver>", "<second>"], quorum = 2 }')
+    card = await team.ask()
+    await chat.click(card, "Approve", by="approver")
+
+    await team.start('default_rule = { approvers = ["<colleague>", "<second>"], quorum = 2 }')
+    await chat.click(card, "Approve", by="second")
+
+    await chat.changed(card, "Can sign: @Colleague, @Second\nSigned: 1 of 2 · @Second")
+    assert bank.calls == []
+
+
+async def test_a_new_allow_rule_does_not_run_what_people_were_asked_about(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+    await team.start('rules = [{ tools = ["*"], action = "allow" }]')
+    await team.still_talks()
+    assert bank.calls == []
+
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Done.")
+
+
+async def test_a_pause_holds_every_call_and_loses_none(team, chat, model, bank):
+    await team.start('rules = [{ tools = ["get_*"], action = "allow" }]')
+    card = await team.ask()
+    await operate(team, controls.pause)
+
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Approved by @Asker. Tool calls are paused. It will run when they are resumed.")
+    model.will_call("get_balance")
+    await chat.say("Balance?")
+    await chat.expect("Not executed yet: an operator has paused all tool calls.")
+    await team.still_talks()
+    assert bank.calls == []
+
+    assert await operate(team, controls.resume) == 2
+
+    await chat.changed(card, "Done.")
+    await chat.expect("Balance: 1000 EUR.")
+    assert [name for name, _ in bank.calls] == ["send_payment", "get_balance"]
+
+
+async def test_a_signed_call_that_was_held_meets_stricter_rules_before_it_runs(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+    await operate(team, controls.pause)
+    await chat.click(card, "Approve")
+    await chat.changed(card, "paused")
+
+    await team.start('default_rule.approvers = ["<approver>"]')
+    await operate(team, controls.resume)
+
+    card = await chat.changed(card, "Can sign: @Approver\nSigned: 0 of 1")
+    assert bank.calls == []
+    await chat.click(card, "Approve", by="approver")
+    await chat.changed(card, "Approved by @Approver. Done.")
+
+
+async def test_an_allowed_call_that_was_held_gets_a_card_under_stricter_rules(team, chat, model, bank):
+    await team.start('rules = [{ tools = ["*"], action = "allow" }]')
+    await operate(team, controls.pause)
+    model.will_call("send_payment", payee="Acme", amount=1)
+    await chat.say("Pay")
+    await team.settled()
+
+    await team.start()
+    await operate(team, controls.resume)
+
+    await chat.card()
+    assert bank.calls == []

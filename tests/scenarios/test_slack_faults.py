@@ -1,0 +1,79 @@
+"""Slack at its worst, end to end."""
+
+import math
+
+from bots.sandbox.slack.faults import ErrorCode, RateLimit, ServerError, StoreThenDrop
+from tests.support.team import slack_only
+
+pytestmark = slack_only
+
+
+async def test_a_mention_in_a_thread_brings_its_first_message_and_is_answered_there(team, chat, model):
+    await team.start()
+    first = chat.server.people.say("U0COLLEAGUE", "C0GENERAL", "Invoice 7 is overdue").message.ts
+    await chat.say("What about this?", thread=first)
+
+    assert (await chat.expect("Noted")).thread == first
+    assert team.told() == 'Asker: What about this?\n(In reply to "Colleague: Invoice 7 is overdue")'
+
+
+async def test_each_thread_can_be_its_own_conversation(team, chat):
+    await team.start('slack.conversation = "thread"')
+    first = await chat.say("about apples")
+    assert (await chat.expect("Noted")).thread == first
+    await team.still_talks()
+    assert "Asker: about apples" not in [message["content"] for message in team.model.requests[-1]["messages"]]
+
+
+async def test_an_allow_list_takes_people_and_groups(team, chat, model):
+    await team.start('slack.allow = ["<outsider>", "<finance-group>"]')
+    for role, words in [("outsider", "Noted: Outsider"), ("second", "Noted: Second"), ("asker", "Sorry, I am not")]:
+        await chat.say("Hello", by=role)
+        await chat.expect(words)
+
+
+async def test_a_post_whose_answer_was_lost_is_found_and_not_posted_again(team, chat, bank):
+    await team.start()
+    chat.server.faults.inject("chat.postMessage", StoreThenDrop())
+    card = await team.ask()
+    await team.settled()
+    assert [seen.id for seen in chat.messages()] == [card.id]
+
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Done.")
+
+
+async def test_rate_limits_and_server_errors_delay_messages_and_keep_their_order(team, chat, model):
+    await team.start()
+    chat.server.faults.inject("chat.postMessage", RateLimit(1))
+    chat.server.faults.inject("chat.postMessage", ServerError(), times=2)
+    chat.server.faults.inject("users.info", ServerError(), times=4)
+    for text in ("one", "two"):
+        await chat.say(text)
+    await team.settled()
+
+    assert [seen.text for seen in chat.messages()] == ["Noted: Asker: one", "Noted: Asker: two"]
+
+
+async def test_a_failed_look_up_refuses_the_click(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+    chat.server.faults.inject("users.info", ServerError(), times=math.inf)
+
+    refusal = (await chat.click(card, "Approve", by="colleague")).note
+
+    assert refusal == "I could not check who may do this, so nothing was changed. Try again."
+    assert bank.calls == []
+
+
+async def test_a_channel_that_refuses_posts_loses_neither_answers_nor_requests(team, chat, model, bank):
+    await team.start()
+    in_general = lambda arguments: arguments["channel"] == "C0GENERAL"  # noqa: E731
+    chat.server.faults.inject("chat.postMessage", ErrorCode("restricted_action"), times=math.inf, when=in_general)
+
+    await chat.say("Hello")
+    await chat.expect("I could not answer where you asked.", "dm:asker")
+    await chat.expect("Noted: Asker: Hello", "dm:asker")
+
+    await chat.click(await team.ask(card_in="dm:asker"), "Approve")
+    await bank.received()

@@ -1,0 +1,125 @@
+"""Tools that fail, stall or vanish. A call whose outcome is unknown is never sent again by itself."""
+
+from tests.support.team import slack_only
+
+IMPATIENT = 'mcp.bank.timeout = "0.5s"\n'
+
+
+async def lose_a_payment(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+    bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await bank.received()
+    await bank.stop()
+    return await chat.changed(card, "Sent, but outcome unknown. Check whether it ran before you choose.")
+
+
+async def test_a_lost_connection_leaves_the_outcome_to_a_person(team, chat, model, bank):
+    card = await lose_a_payment(team, chat, bank)
+    assert card.buttons == ["It ran", "Leave it", "Run again"]
+    await chat.expect("Outcome unknown: the call was sent and may or may not have run.")
+    await bank.start()
+    model.will_call("send_payment", payee="Acme", amount=120)
+    await chat.say("Try again")
+    await chat.expect("An identical call was already sent, with its outcome unknown")
+
+    await chat.click(card, "It ran")
+
+    assert (await chat.changed(card, "@Asker confirmed that it ran.")).buttons == []
+    assert len(bank.calls) == 1
+
+
+@slack_only
+async def test_an_unknown_outcome_can_be_left(team, chat, bank):
+    card = await lose_a_payment(team, chat, bank)
+    await chat.click(card, "Leave it")
+    assert (await chat.changed(card, "Left by @Asker with its outcome unknown.")).buttons == []
+
+
+@slack_only
+async def test_running_again_needs_fresh_signatures_and_keeps_the_idempotency_key(team, chat, bank):
+    card = await lose_a_payment(team, chat, bank)
+    await bank.start()
+    bank.hold("send_payment").set()
+
+    await chat.click(card, "Run again")
+
+    card = await chat.changed(card, "Warning: an earlier attempt at this call may have run.")
+    assert "Signed: 0 of 1" in card.text
+    assert len(bank.calls) == 1
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Done.")
+    assert len({meta["idempotencyKey"] for meta in bank.metas}) == 1
+
+
+@slack_only
+async def test_a_late_result_settles_a_call_that_timed_out_even_after_run_again(team, chat, bank):
+    await team.start(IMPATIENT)
+    card = await team.ask()
+    answering = bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await chat.click(await chat.changed(card, "outcome unknown"), "Run again")
+    await chat.changed(card, "Signed: 0 of 1")
+
+    answering.set()
+
+    assert (await chat.changed(card, "Done. The tool replied:\nPaid 120 to Acme.")).buttons == []
+    await chat.expect("Noted: Paid 120 to Acme.")
+    assert len(bank.calls) == 1
+
+
+@slack_only
+async def test_an_allowed_call_gets_a_card_only_when_its_outcome_is_unknown(team, chat, model, bank):
+    await team.start(IMPATIENT + 'rules = [{ tools = ["*"], action = "allow" }]')
+    bank.hold("send_payment")
+    model.will_call("send_payment", payee="Acme", amount=1)
+    await chat.say("Pay")
+
+    assert "outcome unknown" in (await chat.card(button="It ran")).text
+    await team.still_talks()
+    assert len(bank.calls) == 1
+
+
+@slack_only
+async def test_a_tool_listed_as_idempotent_is_sent_again(team, chat, bank):
+    await team.start(IMPATIENT + 'mcp.bank.idempotent = ["send_payment"]')
+    card = await team.ask()
+    answering = bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await bank.received(2)
+
+    answering.set()
+
+    await chat.changed(card, "Done.")
+    assert bank.metas[0] == bank.metas[1]
+
+
+@slack_only
+async def test_a_server_that_is_down_at_the_click_fails_the_call_as_not_sent(team, chat, bank):
+    await team.start()
+    card = await team.ask()
+    await bank.stop()
+
+    await chat.click(card, "Approve")
+
+    await chat.changed(card, "It failed:\nNot sent.")
+    await team.still_talks()
+
+
+@slack_only
+async def test_a_failure_is_told_whatever_the_model_says_of_it(team, chat, model, bank):
+    await team.start('rules = [{ tools = ["price_query"], action = "allow" }]')
+    bank.fail("price_query", "Closed today.")
+    bank.fail("send_payment", "Insufficient funds.")
+    card = await team.ask()
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Approved by @Asker. It failed:\nInsufficient funds.")
+    await team.settled()
+
+    model.will_call("price_query", item="tea")
+    model.will_say("Tea is free.")
+    await chat.say("Tea?")
+
+    assert "Note: the call to price_query failed." in (await chat.expect("Tea is free.")).text
+    assert team.told() == "Error: Closed today."
