@@ -77,12 +77,13 @@ class Facts:
             await self._write(fact)
         return fact, True
 
-    async def correct(self, user: str, old: Fact, text: str) -> None:
-        fact = self._new(old.owner, text, old.dm_only)
-        others = [other for other in await self.of(user) if other != old]
+    async def correct(self, user: str, old: Fact, text: str) -> Fact:
+        fact = self._new(old.owner, text, old.dm_only)._replace(saved_at=old.saved_at)
+        others = [other for other in await self.of(user) if other.id != old.id]
         if await asyncio.to_thread(_twin, fact.text, others):
             raise RefusedError("I already remember that. Delete this one instead.")
-        await self._write(fact._replace(saved_at=old.saved_at), instead_of=old)
+        await self._write(fact, instead_of=old)
+        return fact
 
     async def share(self, fact: Fact, *, shared: bool) -> None:
         await self._write(fact._replace(dm_only=not shared))

@@ -41,8 +41,8 @@ class Memory:
         self._ranker = ranker
         self._knowledge = knowledge
         self._ids_of = ids_of
-        self._facts = Facts(database, clock, ids_of)
-        tools = MemoryTools(database, self._facts, clock, tell).all()
+        self.facts = Facts(database, clock, ids_of)
+        tools = MemoryTools(database, self.facts, clock, tell).all()
         self.tools: Sequence[Tool] = [*tools, knowledge_tool(knowledge)] if knowledge else tools
 
     async def recall(self, user: str, origin: Origin, query: str) -> str:
@@ -77,22 +77,27 @@ class Memory:
 
     async def page(self, user: str, *, private: bool, number: int = 0) -> Notice:
         """A person's facts, to be shown to them alone. A fact added from a `private` page is for DMs only."""
-        return pages.listing(await self._facts.of(user), View(private, number))
+        return pages.listing(await self.facts.of(user), View(private, number))
 
     async def add(self, user: str, text: str, *, private: bool) -> Notice:
-        return pages.saved(*await self._facts.add(user, text, dm_only=private))
+        return pages.saved(*await self.facts.add(user, text, dm_only=private))
 
     async def remove(self, user: str, text: str) -> Notice:
         """Delete the one fact that the words point to, or else offer the nearest. Shown to its owner alone."""
         if not text.strip():
             raise RefusedError("Say what I should forget.")
-        match = await self._facts.match(user, text)
+        match = await self.facts.match(user, text)
         if match.fact:
-            await self._facts.delete([match.fact])
+            await self.facts.delete([match.fact])
             return pages.forgotten(match.fact)
         if not match.candidates:
             raise RefusedError("I remember nothing with those words, so nothing was deleted.")
         return pages.candidates(match.candidates)
+
+    async def erase(self, user: str) -> None:
+        """Delete a person's facts, and the episodes of their tasks."""
+        await self.facts.delete(await self.facts.of(user))
+        await self._database.write(_erase_traces, self._ids_of(user))
 
     async def press(self, click: Click) -> Form | Notice:
         verb, view, fact_id = pages.parse(click.action)
@@ -106,18 +111,17 @@ class Memory:
             case "page":
                 news = ""
             case "share" | "unshare":
-                await self._facts.share(await self._own(click.user, fact_id), shared=verb == "share")
+                await self.facts.share(await self._own(click.user, fact_id), shared=verb == "share")
                 news = "I will use that in channels too." if verb == "share" else "I will use that in DMs only."
             case "delete":
-                await self._facts.delete([await self._own(click.user, fact_id)])
+                await self.facts.delete([await self._own(click.user, fact_id)])
                 news = "Deleted."
             case "erase_confirmed":
-                await self._facts.delete(await self._facts.of(click.user))
-                await self._database.write(_erase_traces, self._ids_of(click.user))
+                await self.erase(click.user)
                 news = "I have erased your facts, and my notes of your tasks."
             case _:
                 raise pages.outdated()
-        return pages.listing(await self._facts.of(click.user), view, news)
+        return pages.listing(await self.facts.of(click.user), view, news)
 
     async def submit(self, click: Click, values: Mapping[str, str]) -> Notice:
         verb, view, fact_id = pages.parse(click.action)
@@ -126,21 +130,21 @@ class Memory:
         old = await self._own(click.user, fact_id) if verb == "correct" else None
         try:
             if old:
-                await self._facts.correct(click.user, old, values.get(TEXT_FIELD, old.text))
+                await self.facts.correct(click.user, old, values.get(TEXT_FIELD, old.text))
                 news = "Corrected."
             else:
-                _, is_new = await self._facts.add(click.user, values.get(TEXT_FIELD, ""), dm_only=view.private)
+                _, is_new = await self.facts.add(click.user, values.get(TEXT_FIELD, ""), dm_only=view.private)
                 view, news = View(view.private), "Saved." if is_new else "I already remember that."
         except RefusedError as error:
             raise FormError({TEXT_FIELD: str(error)}) from None
-        return pages.listing(await self._facts.of(click.user), view, news)
+        return pages.listing(await self.facts.of(click.user), view, news)
 
     async def check(self) -> list[Finding]:
         findings = [await self._ranker.vectors.check()] if self._ranker.vectors else []
         return findings + (await self._knowledge.check() if self._knowledge else [])
 
     async def _own(self, user: str, fact_id: str) -> Fact:
-        for fact in await self._facts.of(user):
+        for fact in await self.facts.of(user):
             if fact.id == fact_id:
                 return fact
         raise RefusedError("That is not among your memories. It may have been corrected or deleted.")

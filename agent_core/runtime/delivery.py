@@ -18,9 +18,9 @@ from agent_core.errors import MessageGoneError, TryLaterError, UndeliverableErro
 from agent_core.events import Place, platform_of
 from agent_core.metrics import Metrics
 from agent_core.platform import Courier
-from agent_core.runtime import outbox, undelivered
+from agent_core.runtime import outbox, repairs, undelivered
 from agent_core.runtime.drafts import Drafts
-from agent_core.runtime.outbox import CardLetter, NudgeLetter, Row, Shown, TextLetter, addressee
+from agent_core.runtime.outbox import CardLetter, NudgeLetter, RepairLetter, Row, Shown, TextLetter, addressee
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.posting import UNSURE, Posting
 from agent_core.storage.database import DatabaseUnavailableError
@@ -79,16 +79,16 @@ class Delivery:
         except DatabaseUnavailableError:
             raise
         except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
-            return await self._failed(row, card, posting.shown if posting else row.shown, error)
+            return await self._failed(row, card, posting, error)
         self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
-        return await self.books.database.write(_sent, row, posting.shown)
+        return await self.books.database.write(_sent, posting, self.books.clock())
 
     async def _begin(self, row: Row, card: _CardRow | None) -> Posting:
         letter, user = row.letter, addressee(row.destination)
         platform = platform_of(user or row.destination)
         if (courier := self.couriers.get(platform)) is None:
             raise UndeliverableError(f"This bot is not connected to {platform}.")
-        thread = letter.thread if isinstance(letter, TextLetter) else card and card.thread
+        thread = letter.thread if isinstance(letter, TextLetter | RepairLetter) else card and card.thread
         place = await courier.direct(user) if user else Place(row.destination, thread)
         shown = Shown(channel=place.channel)
         if isinstance(letter, TextLetter) and letter.draft:
@@ -104,19 +104,30 @@ class Delivery:
         if isinstance(letter, TextLetter):
             await posting.show(courier.lay_out(letter.content) if letter.content else ())
             return
-        assert card
+        if isinstance(letter, RepairLetter):
+            for message_id in await self.books.database.read(repairs.duplicates, letter, self.books.clock()):
+                with suppress(MessageGoneError):
+                    await courier.delete(posting.place, message_id)
+        if card is None:
+            return
         request = await self.previews.fill(card.request) if card.role in {"main", "copy"} else card.request
         mentions = Mentions(self.people, platform_of(posting.place.channel))
         view = Card(request, card.role, mentions, self.rulebook.money(request), card.twin)
         if isinstance(letter, CardLetter):
             await _show_card(posting, view)
+        elif isinstance(letter, RepairLetter):  # it may have brought back to life a card that was closed since
+            current = dict(card.shown.messages) if card.shown else {}
+            for message_id in set(letter.changed) - set(current):
+                with suppress(MessageGoneError):
+                    closed = courier.lay_out(replace(view, role="closed").notice())[0]
+                    await courier.update(posting.place, message_id, closed)
         elif isinstance(letter, NudgeLetter) and request.state == "waiting" and card.role != "closed":
             link = (
                 courier.link(posting.place, card.shown.messages[0][0]) if card.shown and card.shown.messages else None
             )
             await posting.show(courier.lay_out(view.nudge(link, is_escalation=letter.is_escalation)))
 
-    async def _failed(self, row: Row, card: _CardRow | None, shown: Shown | None, error: Exception) -> bool:
+    async def _failed(self, row: Row, card: _CardRow | None, posting: Posting | None, error: Exception) -> bool:
         now, pause = self.books.clock(), self.pace.retry(row.tries)
         if isinstance(error, TryLaterError):
             logger.info("Sending to %s must wait: %s", row.destination, error)
@@ -127,7 +138,7 @@ class Delivery:
             logger.error("Sending to %s failed", row.destination, exc_info=error)
             is_final = row.tries >= TRIES_AT_A_FAULT
         if not is_final:
-            await self.books.database.write(outbox.postpone, row, shown, now + pause)
+            await self.books.database.write(_postpone, row, posting, now, pause)
             return False
         cause = str(error) if isinstance(error, TryLaterError | UndeliverableError) else "The bot's log says why."
         logger.warning(
@@ -159,19 +170,35 @@ async def _show_card(posting: Posting, view: Card) -> None:
 
 def _take(connection: Connection, destination: str, now: float) -> tuple[Row | None, _CardRow | None]:
     row = outbox.take(connection, destination, now)
-    if row is None or isinstance(row.letter, TextLetter):
+    if row is None or isinstance(row.letter, TextLetter) or row.letter.card is None:
         return row, None
     card = connection.execute(_CARD, {"card": row.letter.card}).one()
-    request, twin = load(connection, card.request_id), None
-    if request.state == "waiting":
-        twin = connection.scalar(
-            _TWIN, {"digest": request.digest, "request": request.id, "lately": now - LATELY_SECONDS}
-        )
+    request = load(connection, card.request_id)
     shown = Shown.model_validate(card.shown) if card.shown else None
-    return row, _CardRow(card.id, card.role, card.thread, shown, request, twin and Request.model_validate(twin))
+    return row, _CardRow(card.id, card.role, card.thread, shown, request, twin_of(connection, request, now))
 
 
-def _sent(connection: Connection, row: Row, shown: Shown) -> bool:
-    if outbox.remove(connection, row) and isinstance(row.letter, CardLetter):
-        connection.execute(_SAVE_CARD, {"card": row.letter.card, "shown": shown.model_dump(mode="json")})
+def twin_of(connection: Connection, request: Request, now: float) -> Request | None:
+    """For a waiting request, an identical call that is open or ran lately."""
+    if request.state != "waiting":
+        return None
+    twin = connection.scalar(_TWIN, {"digest": request.digest, "request": request.id, "lately": now - LATELY_SECONDS})
+    return Request.model_validate(twin) if twin else None
+
+
+def _sent(connection: Connection, posting: Posting, now: float) -> bool:
+    row, letter = posting.row, posting.row.letter
+    if not outbox.remove(connection, row):
+        repairs.ask(connection, posting, now)
+        return True
+    repairs.note_kept(connection, row, posting.shown, now)
+    if isinstance(letter, CardLetter):
+        connection.execute(_SAVE_CARD, {"card": letter.card, "shown": posting.shown.model_dump(mode="json")})
+    elif isinstance(letter, RepairLetter) and letter.card and letter.changed:
+        repairs.redraw(connection, letter.card, row.destination, now)
     return outbox.has_more(connection, row.destination)
+
+
+def _postpone(connection: Connection, row: Row, posting: Posting | None, now: float, pause: float) -> None:
+    if not outbox.postpone(connection, row, posting.shown if posting else row.shown, now + pause) and posting:
+        repairs.ask(connection, posting, now)

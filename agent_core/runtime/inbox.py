@@ -125,6 +125,11 @@ def is_stopped(connection: Connection, row_id: int) -> bool:
     return bool(connection.scalar(select(inbox.c.stop).where(inbox.c.id == row_id)))
 
 
+def is_open(connection: Connection, origin: Origin) -> bool:
+    """Whether a message has yet to be handled."""
+    return connection.scalar(select(inbox.c.id).where(inbox.c.key == _key(origin), _IS_OPEN)) is not None
+
+
 def count_since(connection: Connection, senders: Sequence[str], since: float, before: int) -> int:
     """How many messages someone sent ahead of a given row."""
     theirs = (inbox.c.created_at > since, inbox.c.sender.in_(senders), inbox.c.key.is_not(None), inbox.c.id < before)
