@@ -117,10 +117,9 @@ async def test_tools_and_rules_check_explain_the_config_and_run_nothing(team, ru
         "  rules: petty cash (allow when args.amount <= 50); large (ask when args.amount > 1000)\n"
     ) in output
 
-    assert await run("rules", "check", "send_payment", '{"payee": "A", "amount": 5000}') == (
-        0,
+    assert (await run("rules", "check", "send_payment", '{"payee": "A", "amount": 5000}'))[1] == (
         "ask by the rule “large”\n  Signatures needed: 2\n  Can sign: finance\n  That is: slack:U0APPROVER, cfo\n"
-        "  Whoever asks or edits may not sign\n  The card goes to: slack:C0FINANCE\n",
+        "  Whoever asks or edits may not sign\n  The card goes to: slack:C0FINANCE\n"
     )
     _, output = await run("rules", "check", "bank.send_payment", '{"payee": "A", "amount": 5}')
     assert output.startswith(

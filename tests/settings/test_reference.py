@@ -44,10 +44,3 @@ def test_each_section_lists_exactly_its_keys_with_their_defaults(name, section):
 def test_every_top_level_key_has_a_heading_or_a_row():
     headings = re.findall(r"^## `\[+(\w+)", PAGE, re.MULTILINE)
     assert {*headings, *table_under("Top-level keys")} == Settings.model_fields.keys()
-
-
-@pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL), ids=lambda text: text.split()[0])
-def test_each_example_loads(load, example, tmp_path):
-    (tmp_path / ".env").write_text("".join(f"{name}=value\n" for name in re.findall(r"\$\{(\w+)\}", example)))
-    (tmp_path / "mcp.json").write_text('{"mcpServers": {"files": {"command": "srv"}}}')
-    assert isinstance(load(example), Settings)

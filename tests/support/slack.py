@@ -18,6 +18,7 @@ from tests.support.chat import PATIENCE, Chat, OpenForm, Response, Seen, until
 USERS = {role: f"U0{role.upper()}" for role in ("asker", "colleague", "approver", "second", "outsider")}
 CHANNELS = {place: f"C0{place.upper()}" for place in ("general", "finance", "private", "closed")}
 FINANCE_GROUP = "S0FINANCE"
+_PERMALINK = re.compile(r"http://127\.0\.0\.1:\d+/archives/\w+/p\d+")
 # A note or a form follows the ack, and nothing on the wire says that none will. So a click waits this long for
 # one, and only a moment more once the clicked message has changed.
 QUIET, MOMENT = 2, 0.1
@@ -145,7 +146,7 @@ class SlackChat(Chat):
 
     def previewed(self):
         # A card's link to the message that asked for it never leaves Slack.
-        return sorted(url for url in self.server.records.fetched if not url.startswith(f"{self.server.url}/archives/"))
+        return sorted(url for url in self.server.records.fetched if not _PERMALINK.match(url))
 
     def violations(self):
         return list(self.server.records.violations)
