@@ -15,9 +15,10 @@ from agent_core.runtime.pace import Pace
 from agent_core.service import Service, open_service
 from agent_core.settings import Settings
 from agent_core.settings.platforms import HttpSettings
-from agent_core.storage.database import open_database
+from agent_core.storage.database import Database, open_database
 from bots.http.health import Health
 from bots.http.listener import listening
+from bots.http.platform import HttpPlatform
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,9 @@ class _HasRoutes(Protocol):
 
 
 @asynccontextmanager
-async def open_platforms(settings: Settings) -> AsyncIterator[list[Platform]]:
+async def open_platforms(
+    settings: Settings, database: Database, clock: Callable[[], float]
+) -> AsyncIterator[list[Platform]]:
     """A chat library is imported only if it is used: each costs a second and tens of megabytes."""
     platforms: list[Platform] = []
     if settings.slack:
@@ -39,8 +42,10 @@ async def open_platforms(settings: Settings) -> AsyncIterator[list[Platform]]:
         from bots.discord.platform import DiscordPlatform
 
         platforms.append(DiscordPlatform(settings.discord))
+    if settings.http and settings.http.tokens:
+        platforms.append(HttpPlatform(settings.http, database, clock))
     if not platforms:
-        raise ConfigError("The config names no platform. Add a [slack] or a [discord] section.")
+        raise ConfigError("The config names no platform. Add a [slack], a [discord] or an [http.tokens] section.")
     try:
         yield platforms
     finally:
@@ -53,13 +58,14 @@ async def running(
 ) -> AsyncIterator[Service]:
     """Run the bot, and yield once a platform is connected. On leaving, intake stops first and then work drains."""
     async with AsyncExitStack() as stack:
-        platforms = await stack.enter_async_context(open_platforms(settings))
         database = await stack.enter_async_context(open_database(settings.database.url))
+        platforms = await stack.enter_async_context(open_platforms(settings, database, clock))
         outlasting = await stack.enter_async_context(AsyncExitStack())  # probes are still answered while work drains
         service = await stack.enter_async_context(open_service(settings, database, platforms, clock=clock, pace=pace))
         health = Health(service)
         if settings.http or (settings.slack and settings.slack.signing_secret):
-            await outlasting.enter_async_context(listening(_app(service, health), settings.http or HttpSettings()))
+            http = settings.http or HttpSettings()
+            await outlasting.enter_async_context(listening(_app(http, service, health), http))
         try:
             async with asyncio.TaskGroup() as tasks:
                 intake = tasks.create_task(_take_events(platforms, service.desk))
@@ -74,12 +80,16 @@ async def running(
             raise group.exceptions[0] from None
 
 
-def _app(service: Service, health: Health) -> web.Application:
+def _app(settings: HttpSettings, service: Service, health: Health) -> web.Application:
     app = web.Application()
     app.add_routes(health.routes())
     for platform in service.platforms:
         if isinstance(platform, _HasRoutes):
             app.add_routes(platform.routes())
+        elif isinstance(platform, HttpPlatform):
+            from bots.http.api import Api
+
+            app.add_subapp("/v1", Api(settings, platform, service).app())
     return app
 
 

@@ -7,7 +7,6 @@ import threading
 from dataclasses import replace
 
 import aiohttp
-import psycopg
 import pytest
 
 from agent_core.approvals import controls
@@ -15,6 +14,7 @@ from agent_core.approvals.people import Standing
 from agent_core.errors import ConfigError
 from bots.sandbox.slack.faults import ServerError
 from tests.support.chat import until
+from tests.support.outage import database_refusing
 from tests.support.team import BRISK, slack_only, sqlite_only
 
 pytestmark = slack_only
@@ -58,16 +58,10 @@ async def test_readiness_names_a_dead_socket(team, chat, probe):
 @pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
 async def test_readiness_names_a_dead_database_and_recovers(team, probe, postgres, database_url):
     await team.start(http=probe.section)
-    name = database_url.rpartition("/")[2]
-    with psycopg.connect(postgres.url(), autocommit=True) as admin:
-        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
-        admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name])
-
+    with database_refusing(postgres, database_url):
         assert await probe.reports("database is down")
         metrics = await probe.metrics()
         assert (metrics["up database"], metrics.get("queue_depth inbox")) == (0, None)
-
-        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     await until(probe.reports)
 
 

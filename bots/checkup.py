@@ -1,0 +1,164 @@
+"""What `countersign doctor` finds. The real database is only read, so this is safe beside a running bot."""
+
+import asyncio
+import os
+import time
+from collections.abc import Awaitable, Iterator, Sequence
+from importlib.resources import files
+from itertools import chain
+from pathlib import Path
+
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, inspect, select
+
+from agent_core.approvals import lint
+from agent_core.approvals.books import Books
+from agent_core.approvals.people import People, is_group
+from agent_core.errors import ConfigError, CountersignError
+from agent_core.events import platform_of
+from agent_core.model.client import open_model
+from agent_core.model.errors import TransientModelError
+from agent_core.platform import Directory, Finding, Platform
+from agent_core.service import open_tools
+from agent_core.settings import Settings
+from agent_core.settings.checks import rules_of
+from agent_core.storage.database import Database, DatabaseUnavailableError, open_database
+from agent_core.storage.tables import head
+from agent_core.text import Redactor
+from bots.server import open_platforms
+
+OLDEST_POSTGRES = 15
+
+
+class Doubt(Finding):
+    """Worth a look, but no failure."""
+
+
+async def examine(settings: Settings) -> list[Finding]:
+    # The memory tools and the API want a database. An empty one in memory leaves the real one untouched.
+    async with open_database("sqlite://") as stand_in:
+        checks = {
+            "Database": _database(settings),
+            "Model": _model(settings),
+            "Tools": _tools(settings, stand_in),
+            "Platforms": _platforms(settings, stand_in),
+        }
+        return list(chain(*await asyncio.gather(*map(_or_failure, checks, checks.values()))))
+
+
+async def _or_failure(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+    try:
+        return await check
+    except CountersignError as error:
+        return [Finding(subject, False, str(error))]
+
+
+async def _database(settings: Settings) -> list[Finding]:
+    database = Database(settings.database.url)
+    try:
+        if not database.is_postgres and not await asyncio.to_thread(_file_exists, Path(str(database.url.database))):
+            return [Finding("Database", True, f"{database.url.database} will be created at the first run.")]
+        return await database.read(lambda connection: list(_contents(connection)))
+    except DatabaseUnavailableError as error:
+        raise ConfigError(f"{error}. Check [database] url.") from None
+    finally:
+        await database.close()
+
+
+def _file_exists(path: Path) -> bool:
+    for needed in [path.parent, path] if path.exists() else [path.parent]:
+        if not os.access(needed, os.W_OK):
+            raise ConfigError(f"Cannot write to {needed}. Create it, mend its permissions, or change [database] url.")
+    return path.exists()
+
+
+def _contents(connection: Connection) -> Iterator[Finding]:
+    version = connection.dialect.server_version_info or ()
+    if connection.dialect.name == "postgresql" and version < (OLDEST_POSTGRES,):
+        raise ConfigError(f"This is PostgreSQL {version[0]}. Upgrade it to {OLDEST_POSTGRES} or later.")
+    migrations = ScriptDirectory(str(files("agent_core.storage") / "migrations"))
+    known = [script.revision for script in migrations.walk_revisions()]  # newest first
+    revision = MigrationContext.configure(connection).get_current_revision()
+    if revision and revision not in known:
+        raise ConfigError("A newer Countersign has used this database. Upgrade this one.")
+    state = "is up to date" if revision == known[0] else "will be migrated at the next run"
+    yield Finding("Database", True, f"{connection.engine.url.database} {state}.")
+    if inspect(connection).has_table(head.name) and connection.scalar(select(head.c.paused)):
+        yield Doubt("Pause switch", True, "Tool calls are paused. `countersign resume` lets them through again.")
+
+
+async def _model(settings: Settings) -> list[Finding]:
+    redact = Redactor(settings.secrets())
+    async with open_model(settings.model, concurrency=1, redact=redact, count_tokens=lambda *_: None) as model:
+        try:
+            await model.check()
+        except TransientModelError as error:  # worded for someone in a chat, who can only wait
+            raise ConfigError(f"{error} If it lasts, check [model] base_url and that its server is running.") from None
+    return [Finding("Model", True, f"{settings.model.name} answers.")]
+
+
+async def _tools(settings: Settings, stand_in: Database) -> list[Finding]:
+    books = Books(stand_in, time.time, lambda *_: None)
+    async with open_tools(settings, books, People(settings)) as (memory, registry):
+        findings = []
+        for server in dict.fromkeys([*settings.mcp, *(tool.server for tool in registry.tools)]):
+            outage, count = registry.outages.get(server), sum(tool.server == server for tool in registry.tools)
+            findings.append(Finding(f"Tools of {server}", not outage, outage or f"{count} on offer."))
+        findings += [Doubt("Tools", True, warning) for warning in registry.warnings]
+        findings += [Doubt("Rules", True, warning) for warning in lint.warnings(settings, registry.tools)]
+        return findings + await _or_failure("Memory", memory.check())
+
+
+async def _platforms(settings: Settings, stand_in: Database) -> list[Finding]:
+    people, principals = People(settings), _principals(settings)
+    channels = list(dict.fromkeys(rule.channel for _, rule in rules_of(settings) if rule.channel))
+    groups = list(filter(is_group, people.expand(principals)))
+
+    async def check(platform: Platform) -> list[Finding]:
+        own = ([each for each in ids if platform_of(each) == platform.name] for ids in (channels, groups))
+        return await _or_failure(platform.name.title(), platform.check(*own))
+
+    async with open_platforms(settings, stand_in, time.time) as platforms:
+        reports = dict(zip(platforms, await asyncio.gather(*map(check, platforms)), strict=True))
+        # A platform's first finding is about its token, without which nobody can be looked up.
+        directories = {
+            platform.name: platform.directory if found[0].ok else None for platform, found in reports.items()
+        }
+        findings = list(chain(*reports.values()))
+        findings += [_unconnected(group) for group in groups if platform_of(group) not in directories]
+        named = {people.person(user): people.ids_of(user) for user in people.expand(principals) if not is_group(user)}
+        for name, accounts in named.items():
+            findings += await _or_failure(f"Person {name}", _person(name, accounts, directories))
+        return findings
+
+
+def _principals(settings: Settings) -> list[str]:
+    """Everyone whom the config names."""
+    in_rules = (name for _, rule in rules_of(settings) for name in (*(rule.approvers or ()), *rule.escalate_to))
+    allowed = (name for section in (settings.slack, settings.discord) if section for name in section.allow or ())
+    return [*in_rules, *settings.groups, *settings.people, *allowed]
+
+
+async def _person(name: str, accounts: Sequence[str], directories: dict[str, Directory | None]) -> list[Finding]:
+    reachable = [account for account in accounts if platform_of(account) in directories]
+    found, missing = [], []
+    for account in reachable:
+        if (directory := directories[platform_of(account)]) is None:
+            return []
+        if (profile := await directory.profile(account)).is_person:
+            found.append(f"{account} is {profile.name}")
+        elif platform_of(account) != "http":  # every person has such an id, with a token or without
+            missing.append(account)
+    if missing:
+        raise ConfigError(f"{', '.join(missing)} is unknown, deactivated or a bot. Correct the id, or remove it.")
+    if not found:
+        raise ConfigError(
+            "Has no account on a platform in this config, and so can never sign. "
+            "Add the platform's section or a token under [http.tokens], or remove them."
+        )
+    return [Finding(f"Person {name}", True, f"{'; '.join(found)}.")]
+
+
+def _unconnected(group: str) -> Finding:
+    return Finding(f"Group {group}", False, f"Add a [{platform_of(group)}] section, or remove the group.")

@@ -1,0 +1,162 @@
+"""Saying something to the agent, and reading what it says."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from aiohttp import web
+from pydantic import Field
+from sqlalchemy import Connection
+
+from agent_core.approvals.request import new_id
+from agent_core.desk import Desk
+from agent_core.events import Message, Origin, Place
+from agent_core.runtime import inbox, outbox
+from agent_core.storage import scratch
+from agent_core.storage.database import DatabaseUnavailableError
+from agent_core.text import Json, fingerprint
+from bots.http import mailbox
+from bots.http.wire import USER, ApiError, Input, body_of, invalid, query_of, unavailable
+
+LONGEST_WAIT = 300
+KEY_SECONDS = 86400  # well within the time for which the inbox recognises a message
+HEARTBEAT_SECONDS = 15  # proxies cut a stream that stays silent
+
+
+class _Said(Input):
+    text: str = Field(pattern=r"\S")
+
+
+class _Patience(Input):
+    wait: int = Field(default=60, ge=0, le=LONGEST_WAIT)
+
+
+class _Reading(Input):
+    after: int = Field(default=0, ge=0, lt=2**53)
+    wait: int = Field(default=0, ge=0, le=LONGEST_WAIT)
+
+
+@dataclass(frozen=True)
+class _Turn:
+    """How far the reply to one message has got."""
+
+    id: str
+    is_done: bool
+    messages: list[Json]
+
+    def view(self) -> Json:
+        messages = _without_progress(self.messages)
+        answer = next((message["text"] for message in messages if message["kind"] == "answer"), None)
+        return {"id": self.id, "done": self.is_done, "answer": answer, "messages": messages}
+
+
+@dataclass(frozen=True)
+class Conversations:
+    desk: Desk
+
+    def routes(self) -> list[web.RouteDef]:
+        path = "/conversations/{conversation}/messages"
+        return [web.post(path, self._send), web.get(path, self._read, allow_head=False)]
+
+    async def _send(self, call: web.Request) -> web.StreamResponse:
+        channel, wait, text = _channel(call), query_of(call, _Patience).wait, (await body_of(call, _Said)).text
+        if len(text) > self.desk.message_chars:
+            raise ApiError(413, "too_large", f"A message can have {self.desk.message_chars:,} characters.")
+        message_id = await self._message_id(channel, call.headers.get("Idempotency-Key"), text)
+        origin = Origin(channel, Place(channel, thread=message_id), is_dm=True, message_id=message_id)
+        await self.desk.receive(Message(call[USER], origin, text))
+        if "text/event-stream" in call.headers.get("Accept", ""):
+            return await self._stream(call, origin, wait)
+        async for _ in _looks(call, wait):
+            if (turn := await self.desk.books.database.read(_turn, origin)).is_done:
+                break
+        return web.json_response(turn.view(), status=200 if turn.is_done else 202)
+
+    async def _message_id(self, channel: str, key: str | None, text: str) -> str:
+        """A retry gets the id of its first try, and the inbox takes each id once."""
+        if key is None:
+            return new_id("msg")
+        if not re.fullmatch(r"[!-~]{1,200}", key):
+            raise invalid("Idempotency-Key: write 1 to 200 ASCII characters, without spaces.")
+        books, sending = self.desk.books, {"id": new_id("msg"), "text": fingerprint(text)}
+        first = await books.database.write(_first_try, f"sent:{channel}/{key}", sending, books.clock())
+        if first["text"] != sending["text"]:
+            raise ApiError(409, "key_reused", "This Idempotency-Key was used for another text. Choose a new one.")
+        return str(first["id"])
+
+    async def _stream(self, call: web.Request, origin: Origin, wait: int) -> web.StreamResponse:
+        headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        stream = web.StreamResponse(headers=headers)
+        with suppress(ConnectionError):  # the turn goes on without its reader
+            await stream.prepare(call)
+            await stream.write(_event("accepted", {"id": origin.message_id}))
+            async for event in self._events(call, origin, wait):
+                await stream.write(event)
+        return stream
+
+    async def _events(self, call: web.Request, origin: Origin, wait: int) -> AsyncIterator[bytes]:
+        cursor, last_heartbeat = 0, 0.0
+        async for waited in _looks(call, wait):
+            try:
+                turn = await self.desk.books.database.read(_turn, origin)
+            except DatabaseUnavailableError:
+                yield _event("error", unavailable().body())
+                return
+            for message in turn.messages:
+                if message["cursor"] > cursor:
+                    cursor = message["cursor"]
+                    yield _event("progress" if message["kind"] == "progress" else "message", message)
+            if turn.is_done:
+                break
+            if waited - last_heartbeat > HEARTBEAT_SECONDS:
+                last_heartbeat = waited
+                yield b": waiting\n\n"
+        yield _event("end", turn.view())
+
+    async def _read(self, call: web.Request) -> web.Response:
+        channel, reading = _channel(call), query_of(call, _Reading)
+        cursor = reading.after
+        async for _ in _looks(call, reading.wait):
+            page = await self.desk.books.database.read(mailbox.after, channel, cursor)
+            cursor = page[-1]["cursor"] if page else cursor
+            if messages := _without_progress(page):
+                break
+        return web.json_response({"messages": messages, "cursor": cursor})
+
+
+def _channel(call: web.Request) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name := call.match_info["conversation"]):
+        raise invalid("A conversation's name has 1 to 64 letters, digits, hyphens or underscores.")
+    return mailbox.channel_of(call[USER], name)
+
+
+async def _looks(call: web.Request, seconds: float) -> AsyncIterator[float]:
+    """Yield the time waited: at once, then ever less often, until the time is up or the client has gone."""
+    clock = asyncio.get_running_loop().time
+    start = clock()
+    yield 0
+    while (waited := clock() - start) < seconds and call.transport is not None:
+        await asyncio.sleep(min(0.02 + waited / 10, 0.5))
+        yield clock() - start
+
+
+def _first_try(connection: Connection, key: str, sending: Json, now: float) -> Json:
+    scratch.put(connection, key, sending, now=now, lifetime=KEY_SECONDS)
+    return scratch.get(connection, key, now) or sending
+
+
+def _turn(connection: Connection, origin: Origin) -> _Turn:
+    """Read in the order in which an answer travels, so that it cannot slip between two of the looks."""
+    is_done = not (inbox.is_open(connection, origin) or outbox.has_more(connection, origin.place.channel))
+    return _Turn(origin.message_id, is_done, mailbox.replies(connection, origin.place))
+
+
+def _without_progress(messages: list[Json]) -> list[Json]:
+    return [message for message in messages if message["kind"] != "progress"]
+
+
+def _event(name: str, data: Json) -> bytes:
+    return f"event: {name}\ndata: {json.dumps(data)}\n\n".encode()  # escaped, so that it is one line to any reader

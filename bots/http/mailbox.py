@@ -1,0 +1,116 @@
+"""The API's messages. They are delivered to a table, since the caller may be waiting on another replica."""
+
+from collections.abc import Callable, Sequence
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from agent_core.content import Answer, Block, Buttons, Content, Line, Link, Mention, Moment, Notice, Progress, Span
+from agent_core.errors import MessageGoneError
+from agent_core.events import Origin, Place
+from agent_core.storage.database import Database
+from agent_core.storage.tables import conversations, mailbox
+from agent_core.text import Json, storable
+from bots.http.wire import timestamp
+
+PAGE = 100
+
+_THIS = mailbox.c.id == bindparam("message")
+_THERE = mailbox.c.conversation == bindparam("there")
+_ADD = insert(mailbox)
+_REMOVE = delete(mailbox).where(_THIS)
+_FIND = select(mailbox.c.id).where(_THIS)
+_LOCK = select(conversations.c.id).where(conversations.c.id == bindparam("there")).with_for_update()
+_AFTER = select(mailbox).where(_THERE, mailbox.c.seq > bindparam("after")).order_by(mailbox.c.seq).limit(PAGE)
+_REPLIES = select(mailbox).where(_THERE, mailbox.c.in_reply_to == bindparam("thread")).order_by(mailbox.c.seq)
+
+
+def channel_of(user: str, conversation: str) -> str:
+    """A conversation's name is its owner's alone, so nobody can name another person's."""
+    return f"{user}/{conversation}"
+
+
+def owner_of(channel: str) -> str:
+    return channel.rpartition("/")[0]
+
+
+def after(connection: Connection, channel: str, cursor: int) -> list[Json]:
+    """The next page of a conversation's new and changed messages."""
+    return [_message(*row) for row in connection.execute(_AFTER, {"there": channel, "after": cursor})]
+
+
+def replies(connection: Connection, place: Place) -> list[Json]:
+    return [_message(*row) for row in connection.execute(_REPLIES, {"there": place.channel, "thread": place.thread})]
+
+
+class MailboxCourier:
+    """Implements `agent_core.platform.Courier`. A place's thread is the message that is being answered."""
+
+    def __init__(self, database: Database, clock: Callable[[], float]) -> None:
+        self._database = database
+        self._clock = clock
+
+    def lay_out(self, content: Content) -> Sequence[Json]:
+        match content:
+            case Answer():
+                part = {"kind": "answer", "text": content.markdown}
+            case Progress():
+                part = {"kind": "progress", "text": content.markdown, "activity": content.activity}
+            case Notice(card_of=str(request)):  # the rest is under /v1/requests, cut to what its reader may see
+                part = {"kind": "request", "text": content.summary, "request": request}
+            case _:
+                part = {"kind": "note", "text": "\n".join(filter(None, map(_block_text, content.blocks)))}
+        return [{key: storable(value) for key, value in part.items()}]
+
+    async def post(self, place: Place, key: str, part: Json) -> str:
+        await self._database.write(self._put, place, key, part, is_new=True)
+        return key
+
+    async def find(self, place: Place, key: str, since: float) -> str | None:  # noqa: ARG002
+        return await self._database.read(lambda connection: connection.scalar(_FIND, {"message": key}))
+
+    async def update(self, place: Place, message_id: str, part: Json) -> None:
+        await self._database.write(self._put, place, message_id, part, is_new=False)
+
+    async def delete(self, place: Place, message_id: str) -> None:  # noqa: ARG002
+        await self._database.write(lambda connection: connection.execute(_REMOVE, {"message": message_id}).close())
+
+    async def direct(self, user: str) -> Place:
+        return Place(channel_of(user, "direct"))
+
+    async def mark_seen(self, origin: Origin) -> None:
+        """The response itself shows that."""
+
+    def link(self, place: Place, message_id: str) -> None:
+        """There is no page to link to."""
+
+    def _put(self, connection: Connection, place: Place, message_id: str, part: Json, *, is_new: bool) -> None:
+        # Under this lock a conversation's messages commit in the order of their `seq`, so no cursor passes one by.
+        connection.execute(_LOCK, {"there": place.channel})
+        if not connection.execute(_REMOVE, {"message": message_id}).rowcount and not is_new:
+            raise MessageGoneError("The message is past its retention.")
+        row = {"id": message_id, "conversation": place.channel, "in_reply_to": place.thread, "body": part}
+        connection.execute(_ADD, {**row, "created_at": self._clock()})
+
+
+def _message(seq: int, message_id: str, _: str, in_reply_to: str | None, body: Json, at: float) -> Json:
+    return {"id": message_id, "cursor": seq, "in_reply_to": in_reply_to, "at": timestamp(at), **body}
+
+
+def _block_text(block: Block) -> str:
+    if isinstance(block, Line):
+        return "".join(map(_span_text, block.spans))
+    return "" if isinstance(block, Buttons) else block.text
+
+
+def _span_text(span: Span) -> str:
+    match span:
+        case str():
+            return span
+        case Mention():
+            return span.name
+        case Moment():
+            return timestamp(span.timestamp)
+        case Link():
+            return span.url
+        case _:
+            return span.text

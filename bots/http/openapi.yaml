@@ -1,0 +1,408 @@
+openapi: 3.1.0
+info:
+  title: Countersign
+  version: "1"
+  description: >-
+    Talk to the agent, and decide the calls that wait for a signature. A token is one person, under the same rules as
+    in chat. A body is one JSON object in UTF-8, of at most 1 MiB and 32 levels, with no key given twice.
+servers: [{ url: /v1 }]
+security: [{ token: [] }]
+
+paths:
+  /conversations/{conversation}/messages:
+    parameters:
+      - name: conversation
+        in: path
+        required: true
+        description: Any name. It is the caller's own, and starts with its first message.
+        schema: { type: string, pattern: "^[A-Za-z0-9_-]{1,64}$" }
+    post:
+      operationId: sendMessage
+      summary: Say something and wait for the reply
+      parameters:
+        - name: wait
+          in: query
+          description: Seconds to wait. The turn goes on afterwards.
+          schema: { type: integer, minimum: 0, maximum: 300, default: 60 }
+        - name: Idempotency-Key
+          in: header
+          description: For 24 hours, the same key in this conversation gives the same turn.
+          schema: { type: string, pattern: "^[!-~]{1,200}$" }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              additionalProperties: false
+              properties:
+                text: { type: string, pattern: '\S', description: "At most `[limits] message_chars` characters." }
+      responses:
+        "200":
+          description: >-
+            The turn has ended. With `Accept: text/event-stream` the events are `accepted` (the message's id), any
+            number of `progress` and `message` (each a Message), and last `end` (a Turn) or `error` (an Error).
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Turn" } }
+            text/event-stream: {}
+        "202":
+          description: The message is stored, and its turn has not ended yet.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Turn" } } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+    get:
+      operationId: readMessages
+      summary: Read what the agent has said, oldest first
+      description: A message that changes appears again, with the same id and a later cursor.
+      parameters:
+        - name: after
+          in: query
+          description: The cursor of an earlier page.
+          schema: { type: integer, minimum: 0, maximum: 9007199254740991, default: 0 }
+        - name: wait
+          in: query
+          description: Seconds to wait if there is nothing new.
+          schema: { type: integer, minimum: 0, maximum: 300, default: 0 }
+      responses:
+        "200":
+          description: Up to 100 messages.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [messages, cursor]
+                additionalProperties: false
+                properties:
+                  messages: { type: array, items: { $ref: "#/components/schemas/Message" } }
+                  cursor: { type: integer }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+  /requests:
+    get:
+      operationId: listRequests
+      summary: List requests, from every platform
+      parameters:
+        - name: view
+          in: query
+          description: >-
+            `waiting`: what the caller could sign or must answer, oldest first. `mine`: what they asked for, the open
+            ones first.
+          schema: { enum: [waiting, mine], type: string, default: waiting }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 500, default: 50 }
+      responses:
+        "200":
+          description: The requests.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [requests]
+                additionalProperties: false
+                properties:
+                  requests: { type: array, items: { $ref: "#/components/schemas/RequestInBrief" } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+  /requests/{id}:
+    parameters: [{ $ref: "#/components/parameters/Id" }]
+    get:
+      operationId: readRequest
+      summary: Read a request, as its requester or an approver
+      responses:
+        "200":
+          description: The request.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Request" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+  /requests/{id}/decisions:
+    parameters: [{ $ref: "#/components/parameters/Id" }]
+    post:
+      operationId: decideRequest
+      summary: Decide the revision that was read
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Decision" } } }
+      responses:
+        "200":
+          description: The decision is on the record. An approved call runs afterwards.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, state]
+                additionalProperties: false
+                properties:
+                  id: { type: string }
+                  state: { $ref: "#/components/schemas/State" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+  /memories:
+    get:
+      operationId: listMemories
+      summary: List what is remembered about the caller, newest first
+      responses:
+        "200":
+          description: The memories.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [memories]
+                additionalProperties: false
+                properties:
+                  memories: { type: array, items: { $ref: "#/components/schemas/Memory" } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+    post:
+      operationId: addMemory
+      summary: Remember something
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [text]
+              additionalProperties: false
+              properties:
+                text: { $ref: "#/components/schemas/Fact" }
+                shared: { type: boolean, default: false }
+      responses:
+        "200": { $ref: "#/components/responses/Memory", description: It was already remembered. }
+        "201": { $ref: "#/components/responses/Memory" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+    delete:
+      operationId: eraseMemories
+      summary: Erase all the caller's memories, and the notes of their tasks
+      responses:
+        "204": { description: Erased. }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+  /memories/{id}:
+    parameters: [{ $ref: "#/components/parameters/Id" }]
+    patch:
+      operationId: changeMemory
+      summary: Correct or share a memory
+      description: A new text gives it a new id.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              minProperties: 1
+              additionalProperties: false
+              properties:
+                text: { $ref: "#/components/schemas/Fact" }
+                shared: { type: boolean }
+      responses:
+        "200": { $ref: "#/components/responses/Memory" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+    delete:
+      operationId: deleteMemory
+      summary: Delete a memory
+      responses:
+        "204": { description: Deleted. }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Later" }
+        "503": { $ref: "#/components/responses/Later" }
+
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer, description: "A value from `[http.tokens]`." }
+
+  parameters:
+    Id: { name: id, in: path, required: true, schema: { type: string, pattern: "^[a-z0-9_]{1,44}$" } }
+
+  responses:
+    Memory:
+      description: The memory as it now stands.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Memory" } } }
+    Invalid:
+      description: The input is malformed.
+      content: &error { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Unauthorized: { description: The token is missing or unknown., content: *error }
+    NotFound: { description: "It does not exist, or is not the caller's to see.", content: *error }
+    Refused: { description: Nothing was changed. The message says why., content: *error }
+    TooLarge: { description: The body or the message is too long., content: *error }
+    Later:
+      description: "429: the token is over its rate. 503: the bot is stopping, or cannot reach its database or a platform."
+      headers:
+        Retry-After: { required: true, description: Seconds., schema: { type: integer } }
+      content: *error
+
+  schemas:
+    Error:
+      type: object
+      required: [error]
+      additionalProperties: false
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          additionalProperties: false
+          properties:
+            code:
+              enum: [invalid, unauthorized, not_found, method_not_allowed, refused, stale_revision, key_reused,
+                     too_large, rate_limited, internal, unavailable]
+            message: { type: string }
+
+    Turn:
+      type: object
+      required: [id, done, answer, messages]
+      additionalProperties: false
+      properties:
+        id: { type: string, description: Of the message that was sent. }
+        done: { type: boolean }
+        answer: { type: [string, "null"], description: The text of the first answer among the messages. }
+        messages: { type: array, items: { $ref: "#/components/schemas/Message" } }
+
+    Message:
+      type: object
+      required: [id, cursor, in_reply_to, at, kind, text]
+      additionalProperties: false
+      properties:
+        id: { type: string }
+        cursor: { type: integer }
+        in_reply_to: { type: [string, "null"], description: The id of the message that led to this one. }
+        at: { type: string, format: date-time }
+        kind:
+          enum: [answer, request, note, progress]
+          description: The agent's words in Markdown; a request's card; the product's own words; an answer so far.
+        text: { type: string }
+        request: { type: string, description: "For kind `request`: its id." }
+        activity: { type: string, description: "For kind `progress`: what the agent is doing." }
+
+    State:
+      enum: [waiting, approved, running, ran, failed, unknown, left, denied, rejected, replied, withdrawn, expired]
+
+    RequestInBrief:
+      type: object
+      required: [id, revision, state, tool, arguments, requester, created_at]
+      properties:
+        id: { type: string }
+        revision: { type: integer }
+        state: { $ref: "#/components/schemas/State" }
+        tool: { type: string, description: "As server.tool. A question is `countersign.ask_user`." }
+        arguments: { type: object, description: Exactly what would be sent. }
+        requester: { type: string }
+        created_at: { type: string, format: date-time }
+
+    Request:
+      allOf: [{ $ref: "#/components/schemas/RequestInBrief" }]
+      type: object
+      required: [reason, earlier_arguments, editors, rule, approvers, quorum, signers, expires_at, may_have_run,
+                 identical_to, preview, outcome, actions]
+      properties:
+        reason: { type: string, description: The agent's own words. }
+        earlier_arguments: { type: array, items: { type: object }, description: "Of each earlier revision, oldest first." }
+        editors: { type: array, items: { type: string } }
+        rule: { type: string }
+        approvers: { type: [array, "null"], items: { type: string }, description: Null where the rule names none. }
+        quorum: { type: integer }
+        signers: { type: array, items: { type: string }, description: Of this revision. }
+        expires_at: { type: [string, "null"], format: date-time }
+        may_have_run: { type: boolean, description: "The call went out, and its outcome is unknown." }
+        identical_to:
+          type: [object, "null"]
+          description: While it waits, an identical call that is open or ran in the last week.
+          required: [id, state]
+          properties: { id: { type: string }, state: { $ref: "#/components/schemas/State" } }
+        preview:
+          type: [object, "null"]
+          description: The rule's look-up. Only approvers get it.
+          required: [text, failed]
+          properties: { text: { type: string }, failed: { type: boolean } }
+        outcome:
+          type: [object, "null"]
+          required: [text, by, record]
+          properties:
+            text: { type: string, description: "The tool's reply, a reviewer's words, or the cause of a refusal." }
+            by: { type: [string, "null"] }
+            record: { type: string, description: The start of its audit record's hash. }
+        actions:
+          type: array
+          description: What the caller could do now.
+          items: { enum: [approve, edit, reply, reject, answer, it_ran, leave, ask_again] }
+
+    Revision: { type: integer, minimum: 1, maximum: 9999, description: The revision that was read. }
+
+    Decision:
+      oneOf:
+        - type: object
+          required: [action, revision]
+          additionalProperties: false
+          properties:
+            action: { enum: [approve, reject, it_ran, leave, ask_again] }
+            revision: { $ref: "#/components/schemas/Revision" }
+        - type: object
+          required: [action, revision, arguments]
+          additionalProperties: false
+          properties:
+            action: { const: edit }
+            revision: { $ref: "#/components/schemas/Revision" }
+            arguments: { type: object, description: "All of them, in place of the present ones." }
+        - type: object
+          required: [action, revision, text]
+          additionalProperties: false
+          properties:
+            action: { const: reply }
+            revision: { $ref: "#/components/schemas/Revision" }
+            text: { type: string, pattern: '\S', maxLength: 3000 }
+        - type: object
+          required: [action, revision, choice]
+          additionalProperties: false
+          properties:
+            action: { const: answer }
+            revision: { $ref: "#/components/schemas/Revision" }
+            choice: { type: integer, minimum: 0, maximum: 9, description: "A position in `arguments.choices`." }
+
+    Fact: { type: string, pattern: '\S', maxLength: 500 }
+
+    Memory:
+      type: object
+      required: [id, text, shared, saved_at]
+      additionalProperties: false
+      properties:
+        id: { type: string }
+        text: { type: string }
+        shared: { type: boolean, description: "Whether it is used in channels too, and not only in DMs and the API." }
+        saved_at: { type: string, format: date-time }

@@ -1,0 +1,144 @@
+"""Reading and deciding requests. A decision is the click that a card's button would have made."""
+
+import logging
+import re
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from aiohttp import web
+from pydantic import Field, model_validator
+
+from agent_core.approvals.actions import Action, admit
+from agent_core.approvals.people import Standing
+from agent_core.approvals.request import Request
+from agent_core.content import MAX_FIELD_CHARS
+from agent_core.desk import Desk
+from agent_core.errors import RefusedError
+from agent_core.events import Click
+from agent_core.runtime.delivery import twin_of
+from agent_core.text import Json
+from bots.http.wire import USER, ApiError, Input, body_of, not_found, query_of, timestamp
+
+logger = logging.getLogger(__name__)
+
+_VERBS = {  # the API's name for each button
+    "approve": "approve",
+    "edit": "edit",
+    "reply": "reply",
+    "reject": "reject",
+    "answer": "pick",
+    "it_ran": "ran",
+    "leave": "leave",
+    "ask_again": "again",
+}
+_NEEDS = {"edit": "arguments", "reply": "text", "answer": "choice"}
+
+
+class _Listing(Input):
+    view: Literal["waiting", "mine"] = "waiting"
+    limit: int = Field(default=50, ge=1, le=500)
+
+
+class _Decision(Input):
+    action: str
+    revision: int = Field(ge=1, le=9999)
+    arguments: Json = Field(default_factory=dict)
+    text: str = Field(default="", pattern=r"\S", max_length=MAX_FIELD_CHARS)
+    choice: int = Field(default=0, ge=0, le=9)
+
+    @model_validator(mode="after")
+    def _fits_its_action(self) -> Self:
+        """An approval that came with arguments must not pass for a signature on them."""
+        if self.action not in _VERBS:
+            raise ValueError(f"action must be one of {', '.join(_VERBS)}")
+        keys = ["action", "revision", *filter(None, [_NEEDS.get(self.action)])]
+        if self.model_fields_set != set(keys):
+            raise ValueError(f"{self.action} takes exactly these keys: {', '.join(keys)}")
+        return self
+
+
+@dataclass(frozen=True)
+class Requests:
+    desk: Desk
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/requests", self._list, allow_head=False),
+            web.get("/requests/{id}", self._read, allow_head=False),
+            web.post("/requests/{id}/decisions", self._decide),
+        ]
+
+    async def _list(self, call: web.Request) -> web.Response:
+        listing, listings = query_of(call, _Listing), self.desk.commands.listings
+        find = listings.waiting_for if listing.view == "waiting" else listings.asked_by
+        return web.json_response({"requests": list(map(_in_brief, await find(call[USER], listing.limit)))})
+
+    async def _read(self, call: web.Request) -> web.Response:
+        request, who = await self._visible(call)
+        people, terms, outcome = self.desk.signing.people, request.terms, request.outcome
+        preview = request.current.preview if request.is_approver(who, people) else None
+        twin = await self.desk.books.database.read(twin_of, request, self.desk.books.clock())
+        view = _in_brief(request) | {
+            "reason": request.reason,
+            "earlier_arguments": [revision.args for revision in request.revisions[:-1]],
+            "editors": request.authors[1:],
+            "rule": request.rule,
+            "approvers": request.approvers,
+            "quorum": terms.quorum if terms else 0,
+            "signers": [signer.user for signer in request.signers(people)],
+            "expires_at": timestamp(request.expires_at) if request.state == "waiting" else None,
+            "may_have_run": request.in_doubt or request.state in {"unknown", "left"},
+            "identical_to": twin and {"id": twin.id, "state": twin.state},
+            "preview": preview and preview.model_dump(),
+            "outcome": outcome and {"text": outcome.text, "by": outcome.by and outcome.by.user, "record": outcome.seal},
+            "actions": [name for name, verb in _VERBS.items() if self._would_admit(verb, request, who)],
+        }
+        return web.json_response(view)
+
+    async def _decide(self, call: web.Request) -> web.Response:
+        decision = await body_of(call, _Decision)
+        request, _ = await self._visible(call)
+        choice = decision.choice if decision.action == "answer" else None
+        action = Action(_VERBS[decision.action], request.id, decision.revision, choice)
+        click = Click(call[USER], str(action), is_private=True)
+        try:
+            match decision.action:
+                case "edit":
+                    await self.desk.signing.replace_arguments(click, decision.arguments)
+                case "reply":
+                    await self.desk.submit(click, {"text": decision.text})
+                case _:
+                    await self.desk.press(click)
+        except RefusedError as refusal:
+            if (await self.desk.books.load(request.id)).revision != decision.revision:
+                raise ApiError(409, "stale_revision", str(refusal)) from None
+            raise
+        logger.info("%s chose %s", click.user, decision.action, extra={"request": request.id})
+        # No revision is given back: only reading the request, and so its arguments, tells what to sign next.
+        return web.json_response({"id": request.id, "state": (await self.desk.books.load(request.id)).state})
+
+    async def _visible(self, call: web.Request) -> tuple[Request, Standing]:
+        request_id, listings = call.match_info["id"], self.desk.commands.listings
+        if re.fullmatch(r"req_\w+", request_id) and (found := await listings.shown_to(call[USER], request_id)):
+            return found
+        raise not_found("request")
+
+    def _would_admit(self, verb: str, request: Request, who: Standing) -> bool:
+        action = Action(verb, request.id, request.revision, choice=0)
+        try:
+            admit(action, request, who, self.desk.signing.people, self.desk.books.clock())
+        except RefusedError:
+            return False
+        return True
+
+
+def _in_brief(request: Request) -> Json:
+    return {
+        "id": request.id,
+        "revision": request.revision,
+        "state": request.state,
+        "tool": request.tool.key,
+        "arguments": request.current.args,
+        "requester": request.requester.user,
+        "created_at": timestamp(request.created_at),
+    }
