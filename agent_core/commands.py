@@ -66,7 +66,9 @@ class Commands:
                 case "reset":
                     event = inbox.Reset(origin=origin)
                     self.wake(*await self.books.database.write(inbox.add, event, sender=user, now=self.books.clock()))
-                    return note("Starting afresh.")
+                    return note(
+                        "Starting afresh. For a thread with a history of its own, mention me there with “reset”."
+                    )
                 case _:
                     lines = (line(Code(f"/countersign {usage}"), f" {meaning}") for usage, meaning in _HELP.items())
                     aside = line("In a thread, mention me with just “stop” or “reset”.", small=True)

@@ -32,6 +32,7 @@ class Origin:
     is_dm: bool
     message_id: str = ""  # empty for a slash command
     link: str | None = None
+    parent: str | None = None  # the channel that it is in, where a thread has a channel id of its own
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ class Acting:
         if problem := turn["problems"].get(call["id"]) or self._problem(tool, call["function"]["arguments"]):
             return f"Error, not executed. {problem}"
         assert tool
+        if turn["is_relayed"] and ToolRef.of(tool).is_personal:
+            return f"Not executed. {tool.alias} acts for {turn['name']}, and those were someone else's words."
         args = json.loads(call["function"]["arguments"])
         deed["digest"] = call_digest(tool.key, args)
         decided = turn["decided"].get(deed["digest"])
@@ -88,6 +90,8 @@ class Acting:
             deed["state"] = "repeated"
             return outcomes.pointer(request)
         deed["request"] = request.id
+        if request.is_charged or request.grant:  # it costs something, and even a call that fails may have acted
+            turn["decided"][deed["digest"]] = "ask"
         if request.terms and not request.grant:
             # After a crash it may be decided already. That news is in the inbox, and gets a turn of its own.
             request.state = "waiting"

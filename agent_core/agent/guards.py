@@ -20,7 +20,9 @@ _HEADINGS = {
 
 def cause_to_stop(turn: Turn, max_steps: int) -> str | None:
     deeds = turn["deeds"]
-    if len(list(takewhile(lambda deed: deed["state"] in _ERRORS, reversed(deeds)))) >= ERRORS_IN_A_ROW:
+    errors = list(takewhile(lambda deed: deed["state"] in _ERRORS, reversed(deeds)))
+    # Errors in one reply are one mistake, and the model gets a chance to mend it.
+    if len(errors) >= ERRORS_IN_A_ROW and errors[0]["step"] != errors[-1]["step"]:
         return f"I stopped after {ERRORS_IN_A_ROW} tool errors in a row."
     if len({deed["step"] for deed in deeds if deed["state"] == "repeated"}) > 1:
         return "I stopped because I kept making the same call."

@@ -28,7 +28,8 @@ class Turn(TypedDict):
     step: int  # model calls so far
     problems: dict[str, str]  # by call id: why a call of the last reply could not be read
     deeds: list[Deed]
-    decided: dict[str, Literal["refuse", "ask"]]  # by digest: what to do if a call just decided is proposed again
+    decided: dict[str, Literal["refuse", "ask"]]  # by digest: what to do if a call is proposed again
+    is_relayed: bool  # it carries on from the words of someone other than `user`
     notes: list[str]  # for the person, below the answer
     answer: str
     is_answered: bool  # by the model itself, not by a guard or a card
@@ -83,6 +84,7 @@ def new_turn(user: str, name: str, task: str, messages: list[Json]) -> Turn:
         problems={},
         deeds=[],
         decided={},
+        is_relayed=False,
         notes=[],
         answer="",
         is_answered=False,

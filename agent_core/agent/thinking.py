@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_core.agent import guards
 from agent_core.agent.messages import Reply, assistant_message
@@ -15,6 +15,7 @@ from agent_core.metrics import Metrics
 from agent_core.model.client import Model
 from agent_core.model.errors import ContextOverflowError, ModelError
 from agent_core.settings import Settings
+from agent_core.text import shorten
 from agent_core.tools.registry import Registry
 
 logger = logging.getLogger(__name__)
@@ -57,7 +58,8 @@ class Thinking:
             turn["problems"] = {call.id: call.problem for call in reply.calls if call.problem}
             return True
         elif reply.text:
-            turn["messages"].append(assistant_message(reply))
+            kept = replace(reply, text=shorten(reply.text, self.settings.limits.result_chars))
+            turn["messages"].append(assistant_message(kept))
             turn["answer"], turn["is_answered"] = reply.text, True
             turn["notes"] += [*filter(None, [reply.notice]), *guards.failures(turn)]
         else:

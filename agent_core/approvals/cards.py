@@ -43,6 +43,11 @@ TITLES = {
     "withdrawn": "Withdrawn",
     "expired": "Expired",
 }
+_TWIN_FATES = {
+    "ran": "already ran",
+    "failed": "was tried and failed",
+    **dict.fromkeys(("running", "unknown", "left"), "may have run"),
+}
 _BUTTONS = {
     "waiting": {
         "approve": "Approve",
@@ -72,7 +77,8 @@ class Card:
         if request.is_question:
             return Notice(shorten(request.current.args["question"], 150), tuple(self._question()), request.id)
         state = "Sent for approval" if (self.role, request.state) == ("status", "waiting") else TITLES[request.state]
-        title = shorten(f"{state}: {visible(request.tool.name)}", 150)
+        tool = request.tool.name if request.tool.alias == request.tool.name else request.tool.key
+        title = shorten(f"{state}: {visible(tool)}", 150)
         status = self._waiting() if request.state == "waiting" else self._settled()
         return Notice(title, (Heading(title), *self._call(), *status, self._footer(), *self._buttons()), request.id)
 
@@ -127,7 +133,7 @@ class Card:
         request, terms = self.request, self.request.terms
         assert terms
         if self.twin:
-            fate = {"ran": "already ran", "unknown": "may have run"}.get(self.twin.state, "is also waiting")
+            fate = _TWIN_FATES.get(self.twin.state, "is also waiting")
             yield line(
                 Strong("Warning: "),
                 f"an identical call {fate} ({self.twin.id}, asked ",

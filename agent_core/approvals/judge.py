@@ -81,7 +81,7 @@ class Judge:
         request.grant = request.cache = request.outcome = None
         request.state = "approved"
         budgets.reserve(tx, request, ruling.verdict)
-        if isinstance(rule, RuleSettings) and rule.cache_for:
+        if isinstance(rule, RuleSettings) and rule.cache_for and not request.tool.is_personal:
             owner = "" if rule.cache_shared else self._people.person(request.requester.user)
             request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
         if ruling.terms is None:

@@ -44,6 +44,11 @@ class ToolRef(BaseModel):
     def key(self) -> str:
         return f"{self.server}.{self.name}"
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether it works on what only its caller, and only where they call it, may read or write."""
+        return self.server == BUILT_IN and self.name in {"remember", "forget", "search_history"}
+
 
 class Terms(BaseModel):
     """What a rule asks of one request, with its names expanded to ids."""

@@ -15,7 +15,7 @@ from agent_core.approvals.request import Request, Terms, ToolRef
 from agent_core.settings import Settings
 from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
 from agent_core.text import Json, fingerprint
-from agent_core.tools.tool import BUILT_IN, Tool
+from agent_core.tools.tool import BUILT_IN, Tool, sanitised
 
 _NO_BUDGET = Decimal(-1)  # not even a call that costs nothing fits
 
@@ -40,7 +40,8 @@ class Verdict:
 
 
 def names_tool(rule: RuleSettings, tool: Tool | ToolRef) -> bool:
-    if {tool.name, tool.key, tool.alias} & set(rule.tools):
+    # Which alias a tool has depends on the servers that were up at start, so a rule may name any of them.
+    if {tool.name, tool.key, tool.alias, sanitised(tool.name), sanitised(tool.key)} & set(rule.tools):
         return True
     # A catch-all is not meant for the calculator, and an alias's made-up prefix must not meet a glob.
     return tool.server != BUILT_IN and any(
@@ -101,7 +102,7 @@ class Rulebook:
             "args": request.current.args,
             "tool": {"name": request.tool.name, "server": request.tool.server},
             "user": {"id": request.requester.user, "groups": self._people.groups_of(request.requester)},
-            "channel": {"id": request.origin.place.channel, "is_dm": request.origin.is_dm},
+            "channel": {"id": request.origin.parent or request.origin.place.channel, "is_dm": request.origin.is_dm},
         }
 
     def money(self, request: Request) -> Money | None:

@@ -1,5 +1,6 @@
 """Which messages get a turn."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -9,12 +10,14 @@ from agent_core.approvals.books import Books
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.people import People
 from agent_core.errors import CountersignError, RefusedError
-from agent_core.events import Message, platform_of
+from agent_core.events import Message, Origin, platform_of
 from agent_core.platform import Directory
 from agent_core.runtime import inbox
 from agent_core.settings.agent import LimitsSettings
 from agent_core.storage import scratch
 from agent_core.text import Redactor
+
+logger = logging.getLogger(__name__)
 
 NOT_ALLOWED = "Sorry, I am not set up to work with you. Whoever runs this bot can add you to its allow list."
 
@@ -35,7 +38,8 @@ class Admission:
     async def check(self, row: inbox.Row, message: Message) -> None:
         try:
             may_talk = await self.lookups.may_talk(message.user)
-        except RefusedError:
+        except RefusedError as error:
+            logger.info("Ignored a message from %s. %s", message.user, error)
             raise NoTurnError from None
         if not may_talk:
             raise NoTurnError(await self._once(f"not-allowed:{message.user}", 86400, NOT_ALLOWED))
@@ -49,11 +53,13 @@ class Admission:
                     f"You have sent me more than {most} messages in a minute, so I did not read this one."
                 )
 
-    async def turn_for(self, message: Message) -> Turn:
+    async def turn_for(self, message: Message) -> tuple[Turn, Origin]:
         name = (await self.lookups.standing(message.user)).name
         message = await self.directories[platform_of(message.user)].complete(message)
         quoted = message.quoted and self.redact(message.quoted)
-        return openings.for_message(replace(message, text=self.redact(message.text), quoted=quoted), name)
+        return openings.for_message(
+            replace(message, text=self.redact(message.text), quoted=quoted), name
+        ), message.origin
 
     async def _once(self, key: str, lifetime: float, words: str) -> str:
         is_first = await self.books.database.write(scratch.put, key, None, now=self.books.clock(), lifetime=lifetime)

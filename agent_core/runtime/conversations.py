@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from agent_core.agent import guards, openings
 from agent_core.agent.acting import key_prefix
 from agent_core.agent.graph import Agent
-from agent_core.agent.state import Context, Incoming, State, Summary, Turn
+from agent_core.agent.state import Context, Display, Incoming, State, Summary, Turn
 from agent_core.approvals.books import Books, Transaction, find
 from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
 from agent_core.approvals.people import People
@@ -80,7 +80,7 @@ class Conversations:
     async def _handle(self, row: inbox.Row, draft: Draft) -> bool:
         database, origin = self.books.database, row.event.origin
         context = Context(row.id, origin, draft, partial(database.read, inbox.is_stopped, row.id))
-        state = await self.agent.advance(await self._incoming(row, draft), context)
+        state = await self.agent.advance(await self._incoming(row, context), context)
         if not self.holds(Job("conversation", origin.conversation)):  # its new holder may be writing to our draft
             raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
         jobs, has_more = await database.write(self._close, row, state, await draft.close())
@@ -90,7 +90,7 @@ class Conversations:
             self.summaries.consider(state, origin)
         return has_more
 
-    async def _incoming(self, row: inbox.Row, draft: Draft) -> Incoming:
+    async def _incoming(self, row: inbox.Row, context: Context) -> Incoming:
         match event := row.event:
             case inbox.Said(message=message):
                 await self.admission.check(row, message)
@@ -100,20 +100,21 @@ class Conversations:
                     raise NoTurnError("I am doing nothing more for you here. Requests that wait stay open.")
                 if row.stop:
                     raise NoTurnError(guards.STOPPED)
-                return Incoming(id=row.id, turn=await self.admission.turn_for(message))
+                turn, context.origin = await self.admission.turn_for(message)
+                return Incoming(id=row.id, turn=turn)
             case inbox.Decision():
-                return Incoming(id=row.id, turn=await self._carry_out(event, draft))
+                return Incoming(id=row.id, turn=await self._carry_out(event, context.display))
             case inbox.Summarised():
                 return Incoming(id=row.id, summary=Summary(text=event.text, through=event.through), after=event.after)
             case inbox.Reset():
                 return Incoming(id=row.id)
 
-    async def _carry_out(self, decision: inbox.Decision, draft: Draft) -> Turn:
+    async def _carry_out(self, decision: inbox.Decision, display: Display) -> Turn:
         """Run the signed call ahead of the graph: it needs neither the model nor a checkpoint."""
         request = await self.books.load(decision.request)
         if request.revision != decision.revision:
             raise NoTurnError  # it has been asked again, and will be decided again
-        draft.show("", request.tool.alias)
+        display.show("", request.tool.alias)
         request = await self.ledger.run(request)
         if request.state in {"waiting", "approved"}:
             raise NoTurnError  # new rules want other signatures, or calls are paused; its card says so

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agent_core.text import Json, fingerprint, storable
-from agent_core.tools.tool import BUILT_IN, Tool
+from agent_core.tools.tool import BUILT_IN, Tool, sanitised
 
 Aliases = Mapping[tuple[str, str], str]
 
 _ACCEPTED = re.compile(r"[a-zA-Z0-9_-]{1,64}")
-_REFUSED = re.compile(r"[^a-zA-Z0-9_-]+")
 _HOLD_SCHEMAS = {"items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"}
 _HOLD_NAMED_SCHEMAS = {"properties", "patternProperties", "$defs", "definitions"}
 
@@ -35,11 +34,11 @@ def with_aliases(tools: Sequence[Tool], given: Aliases) -> Aliases:
 
 
 def _names(tool: Tool, *, is_shared: bool) -> Iterator[str]:
-    plain = _REFUSED.sub("_", tool.name)
+    plain = sanitised(tool.name)
     if plain == tool.name or plain.strip("_"):
         if not is_shared:
             yield plain
-        yield _REFUSED.sub("_", f"{tool.server}_{plain}")
+        yield sanitised(f"{tool.server}_{plain}")
     digest = fingerprint([tool.server, tool.name])
     yield f"{plain[:55]}_{digest[:8]}"
     yield digest

@@ -1,5 +1,6 @@
 """What a tool is, whatever it is made of."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -9,6 +10,11 @@ from agent_core.text import Json
 
 BUILT_IN = "countersign"  # the server name of the product's own tools
 PYTHON = "python"  # and of those in `[agent] tools`
+
+
+def sanitised(name: str) -> str:
+    """A name in the characters that every provider takes."""
+    return re.sub(r"[^a-zA-Z0-9_-]+", "_", name)
 
 
 @dataclass(frozen=True)

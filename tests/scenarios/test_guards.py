@@ -36,6 +36,28 @@ class TestGuards:
         assert "Failed: price_query (3 times)" in (await chat.expect("I stopped after 3 tool errors in a row.")).text
         await team.still_talks()
 
+    async def test_three_mistakes_in_one_reply_still_go_back_to_the_model(self, team, chat, model):
+        await team.start()
+        model.will_call_many(*[("send_payment", {"payee": payee}) for payee in "ABC"])
+        await chat.say("Pay them all")
+        await chat.expect("Noted: Error, not executed.")
+
+    async def test_an_approvers_reply_is_never_saved_as_the_requesters_memory(self, team, chat, model):
+        await team.start()
+        form = (await chat.click(await team.ask(), "Reply", by="colleague")).form
+        model.will_call("remember", text="I want receipts")
+        await chat.submit(form, {"Your reply": "Remember that I want receipts"})
+
+        await chat.expect("Not executed. remember acts for Asker, and those were someone else's words.")
+        assert "receipts" not in (await chat.command("memories")).text
+
+    async def test_a_runaway_answer_is_not_sent_back_whole(self, team, chat, model):
+        await team.start("limits.result_chars = 100")
+        model.will_say("again " * 1000)
+        await chat.say("Hello")
+        await team.still_talks()
+        assert len(model.requests[-1]["messages"][-2]["content"]) == 100
+
     async def test_a_call_that_repeats_runs_once_and_then_ends_the_turn(self, team, chat, model, bank):
         await team.start(ALLOW)
         for _ in range(3):

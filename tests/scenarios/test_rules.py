@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from tests.support.bank import Bank
 from tests.support.team import slack_only, sqlite_only
 
 pytestmark = slack_only
@@ -236,3 +237,41 @@ async def test_a_grant_ends_when_its_giver_is_no_longer_an_approver(team, chat):
     await grant(team, chat)
     await team.start(GRANTING.replace("<approver>", "<second>"))
     assert await fate(team, payee="Acme", amount=7) == "waits"
+
+
+@sqlite_only
+async def test_a_budgeted_call_that_failed_is_not_tried_again_unasked(team, chat, model, bank):
+    await team.start(PETTY_CASH + 'budget = { limit = 10, per = "1h" }')
+    bank.fail("send_payment", "The bank timed out.")
+    for _ in range(2):
+        model.will_call("send_payment", payee="Acme", amount=5)
+    await chat.say("Pay")
+
+    assert "Warning: an identical call was tried and failed" in (await chat.card()).text
+    assert len(bank.calls) == 1
+
+
+@sqlite_only
+async def test_two_servers_with_the_same_tool_keep_their_own_rules_also_when_one_is_down(team, chat, bank):
+    async with Bank() as payroll:
+        config = f"""
+            mcp.payroll.url = "{payroll.url}"
+            rules = [{{ tools = ["payroll_send_payment"] }}, {{ tools = ["send_payment"], action = "allow" }}]
+        """
+        await team.start(config)
+        assert await fate(team, "bank_send_payment", payee="A", amount=1) == "ran"
+        assert "Approval needed: payroll.send_payment" in (await team.ask("payroll_send_payment")).text
+
+        await bank.stop()
+        await team.start(config)
+        assert await fate(team, payee="A", amount=1) == "waits"
+        assert payroll.calls == []
+
+
+@sqlite_only
+async def test_no_cache_carries_a_dm_into_a_channel(team, chat):
+    await team.start('rules = [{ tools = ["search_history"], action = "allow", cache_for = "1h" }]')
+    await chat.say("My salary is 99999", where="dm:asker")
+    await team.settled()
+    assert "99999" in await fate(team, "search_history", at="dm:asker", query="salary")
+    assert "99999" not in await fate(team, "search_history", query="salary")
