@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Awaitable, Iterator, Sequence
+from contextlib import aclosing
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ from agent_core.service import open_tools
 from agent_core.settings import Settings
 from agent_core.settings.checks import rules_of
 from agent_core.storage.database import Database, DatabaseUnavailableError, open_database
+from agent_core.storage.moved import refuse_if_moved
 from agent_core.storage.tables import head
 from agent_core.text import Redactor
 from bots.server import open_platforms
@@ -55,18 +57,18 @@ async def _or_failure(subject: str, check: Awaitable[list[Finding]]) -> list[Fin
 
 
 async def _database(settings: Settings) -> list[Finding]:
-    database = Database(settings.database.url)
-    try:
-        if not database.is_postgres and not await asyncio.to_thread(_file_exists, Path(str(database.url.database))):
-            return [Finding("Database", True, f"{database.url.database} will be created at the first run.")]
-        return await database.read(lambda connection: list(_contents(connection)))
-    except DatabaseUnavailableError as error:
-        raise ConfigError(f"{error}. Check [database] url.") from None
-    finally:
-        await database.close()
+    async with aclosing(Database(settings.database.url)) as database:
+        if not database.is_postgres and not await asyncio.to_thread(_file_exists, database.file):
+            return [Finding("Database", True, f"{database.file} will be created at the first run.")]
+        try:
+            return await database.read(lambda connection: list(_contents(connection)))
+        except DatabaseUnavailableError as error:
+            raise ConfigError(f"{error}. Check [database] url.") from None
 
 
 def _file_exists(path: Path) -> bool:
+    """Raises if the bot could not use it."""
+    refuse_if_moved(path)
     for needed in [path.parent, path] if path.exists() else [path.parent]:
         if not os.access(needed, os.W_OK):
             raise ConfigError(f"Cannot write to {needed}. Create it, mend its permissions, or change [database] url.")

@@ -46,9 +46,9 @@ class Api:
         return app
 
     @web.middleware
-    async def _tell_failures(self, call: web.Request, handler: Handler) -> web.StreamResponse:
+    async def _tell_failures(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            return await handler(call)
+            return await handler(request)
         except Exception as error:
             failure = _expected(error)
             if failure is None:
@@ -58,19 +58,19 @@ class Api:
             return web.json_response(failure.body(), status=failure.status, headers=failure.headers)
 
     @web.middleware
-    async def _admit(self, call: web.Request, handler: Handler) -> web.StreamResponse:
-        if call.match_info.http_exception or call.match_info.handler == self._describe:
-            return await handler(call)
-        call[USER] = user = self._caller(call)
+    async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.match_info.http_exception or request.match_info.handler == self._describe:
+            return await handler(request)
+        request[USER] = user = self._caller(request)
         if not await self._limiter.hit(self._rate, user):
             wait = math.ceil((await self._limiter.get_window_stats(self._rate, user)).reset_time - time.time())
             message = f"This token has made its {self._rate.amount} calls for this minute."
             raise ApiError(429, "rate_limited", message, {"Retry-After": str(max(wait, 1))})
-        if call.method != "GET" and not self._platform.is_ready:
+        if request.method != "GET" and not self._platform.is_ready:
             raise unavailable("The bot is starting or stopping.")
-        if (call.content_length or 0) > call.client_max_size:
-            raise web.HTTPRequestEntityTooLarge(call.client_max_size, call.content_length or 0)
-        return await handler(call)
+        if (request.content_length or 0) > request.client_max_size:
+            raise web.HTTPRequestEntityTooLarge(request.client_max_size, request.content_length or 0)
+        return await handler(request)
 
     def _caller(self, call: web.Request) -> str:
         scheme, _, token = call.headers.get("Authorization", "").partition(" ")

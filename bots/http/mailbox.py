@@ -66,7 +66,8 @@ class MailboxCourier:
         return key
 
     async def find(self, place: Place, key: str, since: float) -> str | None:  # noqa: ARG002
-        return await self._database.read(lambda connection: connection.scalar(_FIND, {"message": key}))
+        is_there = await self._database.read(lambda connection: connection.scalar(_FIND, {"message": key}))
+        return key if is_there else None
 
     async def update(self, place: Place, message_id: str, part: Json) -> None:
         await self._database.write(self._put, place, message_id, part, is_new=False)

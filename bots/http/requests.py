@@ -3,10 +3,10 @@
 import logging
 import re
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from aiohttp import web
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from agent_core.approvals.actions import Action, admit
 from agent_core.approvals.people import Standing
@@ -32,6 +32,8 @@ _VERBS = {  # the API's name for each button
     "ask_again": "again",
 }
 _NEEDS = {"edit": "arguments", "reply": "text", "answer": "choice"}
+# To JSON, 1.0 is an integer.
+_Whole = Annotated[int, BeforeValidator(lambda n: int(n) if isinstance(n, float) and n.is_integer() else n)]
 
 
 class _Listing(Input):
@@ -41,10 +43,10 @@ class _Listing(Input):
 
 class _Decision(Input):
     action: str
-    revision: int = Field(ge=1, le=9999)
+    revision: _Whole = Field(ge=1, le=9999)
     arguments: Json = Field(default_factory=dict)
     text: str = Field(default="", pattern=r"\S", max_length=MAX_FIELD_CHARS)
-    choice: int = Field(default=0, ge=0, le=9)
+    choice: _Whole = Field(default=0, ge=0, le=9)
 
     @model_validator(mode="after")
     def _fits_its_action(self) -> Self:

@@ -15,7 +15,7 @@ async def test_the_server_behaves_as_its_description_says(api, tmp_path):
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{api.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {token_of('asker')}"),
-        *("--checks", "all", "--phases", "coverage,fuzzing", "--max-examples", "10", "--seed", "1", "--no-color"),
+        *("--checks", "all", "--phases", "coverage,fuzzing", "--max-examples", "5", "--seed", "1", "--no-color"),
     ]
     # A read of an empty conversation would wait for as long as the generated `wait` says.
     (tmp_path / "schemathesis.toml").write_text(

@@ -47,6 +47,8 @@ async def test_bad_input_is_refused_with_its_cause(api, model):
         reply = await api.call("POST", path, data=io.BytesIO(body))
         assert reply.failure == (400, "invalid"), cause
         assert cause in reply.words
+    garbled = await api.call("POST", MESSAGES, data=b"not gzip at all", headers={"Content-Encoding": "gzip"})
+    assert garbled.failure == (400, "invalid")
     assert (await api.call("GET", "/nowhere")).failure == (404, "not_found")
     assert (await api.call("PUT", "/requests")).failure == (405, "method_not_allowed")
     assert model.requests == []

@@ -1,0 +1,101 @@
+"""`countersign doctor`."""
+
+import pytest
+from sqlalchemy import text
+
+from agent_core.approvals import controls
+from agent_core.approvals.people import Standing
+from agent_core.events import native_id
+from agent_core.settings import parse_settings
+from bots.checkup import Doubt, examine
+from tests.support.api import token_of
+from tests.support.postgres import free_port
+from tests.support.process import countersign, write_config
+from tests.support.team import slack_only, sqlite_only
+
+RULES = """
+    [default_rule]
+    approvers = ["<approver>", "<finance-group>"]
+    channel = "<#finance>"
+"""
+
+
+async def findings(team, toml="", **sections):
+    return await examine(parse_settings(team.document(toml, **sections), team.folder))
+
+
+async def failures(team, toml="", **sections):
+    return [f"{each.subject}: {each.detail}" for each in await findings(team, toml, **sections) if not each.ok]
+
+
+async def test_a_sound_installation_passes_beside_the_running_bot_and_leaves_no_trace(team, chat, bank):
+    await team.start(RULES)
+    await team.service.desk.books.change(controls.pause, Standing("operator:test", "an operator"))
+
+    found = await findings(team, 'rules = [{ tools = ["send_paymnet"] }]' + RULES)
+
+    assert [each for each in found if not each.ok] == []
+    assert {"Database", "Model", "Tools of bank", f"Person {chat.user('approver')}"} <= {each.subject for each in found}
+    paused, misspelt = (each.detail for each in found if isinstance(each, Doubt))
+    assert ("countersign resume" in paused, "did you mean `send_payment`?" in misspelt) == (True, True)
+    assert (bank.calls, chat.messages(), chat.messages("finance"), len(await team.audit())) == ([], [], [], 1)
+    await team.still_talks()
+
+
+@slack_only
+@sqlite_only
+@pytest.mark.parametrize(
+    ("toml", "subject", "advice"),
+    [
+        ('model.api_key = "sk-wrong-key"', "Model", "`api_key`"),
+        ('model.base_url = "http://127.0.0.1:<free>/v1"', "Model", "check [model] base_url"),
+        ('database.url = "sqlite:///missing/bot.db"', "Database", "Create it"),
+        ('database.url = "postgresql://bot:hunter2-hunter2@127.0.0.1:<free>/bot"', "Database", "Check [database] url"),
+        ('mcp.bank.url = "http://127.0.0.1:<free>/mcp"', "Tools of bank", "Start the server"),
+        ('agent.tools = ["nowhere:pay"]', "Tools", "nowhere"),
+        ('embeddings = { name = "e", base_url = "http://127.0.0.1:<free>/v1" }', "Embeddings", "Check [embeddings]"),
+        ('knowledge.path = "policies"', "", "policies"),
+        ('database.url = "sqlite:///."', "Database", "Check [database] url"),
+        ('slack.bot_token = "xoxb-wrong"' + RULES, "Slack bot token", "bot_token"),
+        ('default_rule.channel = "<#closed>"', "Channel slack:C0CLOSED", "/invite"),
+        ('default_rule.approvers = ["slack:U0GONE"]', "Person slack:U0GONE", "Correct the id"),
+        ('default_rule.approvers = ["http:cfo"]', "Person http:cfo", "[http.tokens]"),
+        ('people.cfo.discord = "80351110224678912"', "Person cfo", "can never sign"),
+        ('default_rule.approvers = ["discord-role:41771983423143936"]', "Group discord-role:", "Add a [discord]"),
+    ],
+)
+async def test_each_failure_says_what_to_do(team, toml, subject, advice):
+    (failure,) = await failures(team, toml.replace("<free>", str(free_port())))
+    assert failure.startswith(subject)
+    assert advice in failure
+    assert "hunter2" not in failure
+
+
+@slack_only
+@sqlite_only
+async def test_a_linked_person_needs_no_token_and_a_token_needs_no_link(team, chat, tmp_path):
+    people, http = {"cfo": {"slack": native_id(chat.user("approver"))}}, {"tokens": {"auditor": token_of("auditor")}}
+    assert await failures(team, 'default_rule.approvers = ["cfo", "http:auditor"]', people=people, http=http) == []
+    assert not (tmp_path / "countersign.db").exists()
+
+
+@slack_only
+@sqlite_only
+async def test_a_database_from_a_newer_version_is_a_failure(team, database):
+    await database.write(lambda connection: connection.execute(text("UPDATE alembic_version SET version_num = 'next'")))
+    assert await failures(team) == ["Database: A newer Countersign has used this database. Upgrade this one."]
+
+
+@slack_only
+@sqlite_only
+async def test_the_command_exits_1_on_any_failure(team, chat, tmp_path):
+    status, output = await countersign("doctor", cwd=tmp_path)
+    assert (status, output.startswith("FAIL  Config: ")) == (1, True)
+
+    write_config(tmp_path, team.document())
+    status, output = await countersign("doctor", cwd=tmp_path)
+    assert (status, output.splitlines()[-1]) == (0, "No check failed.")
+
+    chat.server.scopes.remove("chat:write")
+    status, output = await countersign("doctor", cwd=tmp_path)
+    assert (status, "FAIL  Slack scopes: Add chat:write under OAuth & Permissions" in output) == (1, True)

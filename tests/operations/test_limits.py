@@ -1,0 +1,53 @@
+"""Nobody can use up the bot for everyone else."""
+
+from sqlalchemy import text
+
+from agent_core.events import native_id
+from tests.support.api import Api
+from tests.support.chat import until
+from tests.support.team import slack_only, sqlite_only
+
+pytestmark = slack_only
+
+TOO_MANY = "You have sent me more than 2 messages in a minute, so I did not read this one."
+
+
+async def test_a_persons_rate_counts_all_their_accounts_and_nobody_elses(team, chat, model):
+    async with Api(team) as api:
+        await api.start("limits.messages_per_minute = 2", people={"asker": {"slack": native_id(chat.user("asker"))}})
+        await api.say("one")
+        await chat.say("two")
+        await chat.say("three", where="private")
+
+        await chat.expect(TOO_MANY, "private")
+        assert [message["text"] for message in (await api.say("four")).body["messages"]] == [TOO_MANY]
+    await chat.say("five", by="colleague")
+    await chat.expect("Noted: Colleague: five")
+    assert len(model.requests) == 3
+
+    team.skip(hours=1)
+    await team.still_talks()
+
+
+@sqlite_only
+async def test_a_busy_channel_starves_nobody_of_the_model(team, chat, model):
+    await team.start("limits.model_calls = 1")
+    answering = model.will_hold()
+    for number in range(10):
+        await chat.say(f"busy {number}")
+    await until(lambda: model.requests)
+    await chat.say("quiet", by="colleague", where="private")
+    await until(lambda: has_begun(team, 2))
+    assert len(model.requests) == 1
+
+    answering.set()
+
+    await team.settled()
+    asked = [request["messages"][-1]["content"] for request in model.requests]
+    assert len(asked) == 11
+    assert asked.index("Colleague: quiet") <= 2
+
+
+async def has_begun(team, turns):
+    query = text("SELECT count(DISTINCT thread_id) FROM checkpoints")
+    return await team.service.database.read(lambda connection: connection.scalar(query)) == turns
