@@ -47,6 +47,7 @@ from agent_core.runtime.sweep import Sweep
 from agent_core.settings import Settings
 from agent_core.storage.checkpoints import Checkpoints
 from agent_core.storage.database import Database
+from agent_core.storage.moved import refuse_if_moved
 from agent_core.text import Redactor
 from agent_core.tools.registry import Registry, open_registry
 
@@ -133,6 +134,7 @@ async def open_service(
             drafts=drafts,
             metrics=metrics,
             wake=wake,
+            holds=runner.holds,
             pace=pace,
             started_at=clock(),
         )
@@ -170,6 +172,7 @@ async def _open_runner(database: Database, pace: Pace) -> AsyncIterator[Runner]:
             yield ReplicaRunner(own, pace)
     else:
         with database.exclusive():
+            refuse_if_moved(database.file)  # a move may have ended since the database was opened
             yield LocalRunner()
 
 

@@ -39,7 +39,8 @@ _TWIN = (
     select(requests.c.body)
     .where(
         _SAME_CALL,
-        (requests.c.state == "ran") & (requests.c.created_at > bindparam("lately")) | requests.c.state.in_(OPEN_STATES),
+        requests.c.state.in_(["ran", "failed", "left"]) & (requests.c.created_at > bindparam("lately"))
+        | requests.c.state.in_(OPEN_STATES),
     )
     .order_by(requests.c.state == "waiting")
     .limit(1)

@@ -36,8 +36,9 @@ class Drafts:
 
 
 class Draft:
-    def __init__(self, drafts: Drafts, place: Place, key: str, since: float) -> None:
+    def __init__(self, drafts: Drafts, place: Place, key: str, since: float, is_ours: Callable[[], bool]) -> None:
         self._drafts = drafts
+        self._is_ours = is_ours  # once another replica has the turn, this message may hold its answer
         self._platform = platform_of(place.channel)
         self._courier = drafts.couriers.get(self._platform)
         self._place, self._key, self._since = place, key, since
@@ -76,7 +77,12 @@ class Draft:
         drafts.showing[self._platform] += 1
         try:
             while True:
-                if (wanted := self._wanted) and wanted != shown and drafts.may_write(self._platform):
+                if (
+                    (wanted := self._wanted)
+                    and wanted != shown
+                    and drafts.may_write(self._platform)
+                    and self._is_ours()
+                ):
                     shown = wanted if await self._write(courier, wanted) else None
                 if await self._closes_within(drafts.pace.between_drafts * drafts.showing[self._platform]):
                     return

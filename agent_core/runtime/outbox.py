@@ -43,7 +43,18 @@ class TextLetter(BaseModel):
     reader: str | None = None  # who gets it by DM if the channel refuses it
 
 
-Letter = Annotated[CardLetter | NudgeLetter | TextLetter, Field(discriminator="kind")]
+class RepairLetter(BaseModel):
+    """What a deliverer did with a row that another had taken from it."""
+
+    kind: Literal["repair"] = "repair"
+    row: int
+    card: int | None
+    thread: str | None
+    posted: list[str]
+    changed: list[str]
+
+
+Letter = Annotated[CardLetter | NudgeLetter | TextLetter | RepairLetter, Field(discriminator="kind")]
 _LETTERS: TypeAdapter[Letter] = TypeAdapter(Letter)
 
 
@@ -104,9 +115,9 @@ def remove(connection: Connection, row: Row) -> bool:
     return bool(connection.execute(_REMOVE, {"row": row.id, "taken": row.tries}).rowcount)
 
 
-def postpone(connection: Connection, row: Row, shown: Shown | None, until: float) -> None:
+def postpone(connection: Connection, row: Row, shown: Shown | None, until: float) -> bool:
     changes = {"not_before": until, "shown": shown and shown.model_dump(mode="json")}
-    connection.execute(_POSTPONE, {"row": row.id, "taken": row.tries, **changes})
+    return bool(connection.execute(_POSTPONE, {"row": row.id, "taken": row.tries, **changes}).rowcount)
 
 
 def has_more(connection: Connection, destination: str) -> bool:

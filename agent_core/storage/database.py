@@ -18,6 +18,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
 from agent_core.errors import ConfigError, CountersignError
+from agent_core.storage.moved import refuse_if_moved
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class DatabaseUnavailableError(CountersignError):
 
 class Database:
     def __init__(
-        self, url: str | URL, *, connections: int = POSTGRES_CONNECTIONS, patience: float | None = PATIENCE_SECONDS
+        self, url: str | URL, *, connections: int = POSTGRES_CONNECTIONS, patience: float = PATIENCE_SECONDS
     ) -> None:
         self.url = make_url(url)
         self.is_postgres = self.url.get_backend_name() == "postgresql"
@@ -46,6 +47,20 @@ class Database:
             self._engine = self._sqlite_engine()
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
         self._threads = ThreadPoolExecutor(connections if self.is_postgres else 1, "database")
+
+    def __str__(self) -> str:
+        """The address, without its password."""
+        return str(self.url.set(query={}))
+
+    @property
+    def file(self) -> Path:
+        return Path(str(self.url.database))
+
+    def existing_file(self) -> Path:
+        """Pausing, or verifying, a database made a moment ago for want of the right one would look like success."""
+        if not self.file.exists():
+            raise ConfigError(f"There is no database at {self.file}. The bot creates it when it first runs.")
+        return self.file
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` with each statement on its own: for reads, and for libraries that commit by themselves."""
@@ -71,7 +86,7 @@ class Database:
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """Be the only process that serves this SQLite file. Commands such as `pause` still get in."""
-        with Path(f"{Path(str(self.url.database)).resolve()}.lock").open("w") as lock:
+        with Path(f"{self.file.resolve()}.lock").open("w") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -103,7 +118,7 @@ class Database:
             ):
                 raise
             reason = str(cause).strip().partition("\n")[0]
-            raise DatabaseUnavailableError(f"Cannot use the database {self.url.set(query={})}: {reason}") from error
+            raise DatabaseUnavailableError(f"Cannot use the database {self}: {reason}") from error
 
     def _sqlite_engine(self) -> Engine:
         engine = create_engine(
@@ -127,15 +142,8 @@ async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[
     from agent_core.storage.schema import migrate
 
     async with aclosing(Database(url)) as database:
-        # Pausing, or verifying, a database made a moment ago for want of the right one would look like success.
-        if (
-            must_exist
-            and not database.is_postgres
-            and not await asyncio.to_thread(Path(str(database.url.database)).exists)
-        ):
-            raise ConfigError(
-                f"There is no database at {database.url.database}. The bot creates it when it first runs."
-            )
+        if not database.is_postgres:
+            refuse_if_moved(database.existing_file() if must_exist else database.file)
         try:
             await migrate(database)
         except DatabaseUnavailableError as error:

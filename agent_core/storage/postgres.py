@@ -6,7 +6,10 @@ from typing import Any
 
 import psycopg
 from psycopg.errors import _WaitTimeout
+from psycopg.pq import TransactionStatus
 from sqlalchemy import URL, Engine, create_engine, event
+
+from agent_core.errors import ConfigError
 
 # The URL's own parameters win. These notice a host that has vanished; `patience` covers one that only keeps quiet.
 _DEFAULTS = {
@@ -34,8 +37,8 @@ class _Connection(psycopg.Connection[Any]):
 
     patience: float | None = None
 
-    def pipeline(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return nullcontext()
+    def pipeline(self) -> AbstractContextManager[Any]:  # type: ignore[override]
+        return self.transaction() if self.info.transaction_status == TransactionStatus.IDLE else nullcontext()
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
@@ -45,7 +48,9 @@ class _Connection(psycopg.Connection[Any]):
             raise psycopg.OperationalError(f"no answer within {self.patience} seconds") from None
 
 
-def postgres_engine(url: URL, connections: int, patience: float | None) -> Engine:
+def postgres_engine(url: URL, connections: int, patience: float) -> Engine:
+    if "@" in f"{url.host}{url.database}":  # the rest of the password, which any other message would show
+        raise ConfigError("The database's address has a second @. In a password, write it as %40.")
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query}),
         isolation_level="AUTOCOMMIT",
@@ -58,8 +63,11 @@ def postgres_engine(url: URL, connections: int, patience: float | None) -> Engin
 
     @event.listens_for(engine, "do_connect")
     def connect(_dialect: object, _record: object, args: list[Any], params: dict[str, Any]) -> _Connection:
-        # No prepared statements: PgBouncer in transaction mode loses them.
-        connection = _Connection.connect(*args, **params, prepare_threshold=None, cursor_factory=_Cursor)
+        try:
+            # No prepared statements: PgBouncer in transaction mode loses them.
+            connection = _Connection.connect(*args, **params, prepare_threshold=None, cursor_factory=_Cursor)
+        except psycopg.ProgrammingError as error:
+            raise ConfigError(f"Cannot use the database's address: {str(error).strip()}.") from None
         connection.patience = patience
         return connection
 

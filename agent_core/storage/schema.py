@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+import psycopg
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
@@ -14,6 +15,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.postgres import PostgresStore
 from langgraph.store.sqlite import SqliteStore
 from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import ProgrammingError
 
 from agent_core.errors import ConfigError
 from agent_core.storage.database import Database, driver_of, unhurried
@@ -24,7 +26,13 @@ QUEUE_VERSION = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 
 
 async def migrate(database: Database) -> None:
-    await database.read(_migrate_postgres if database.is_postgres else _migrate_sqlite)
+    try:
+        await database.read(_migrate_postgres if database.is_postgres else _migrate_sqlite)
+    except (ProgrammingError, psycopg.ProgrammingError) as error:
+        reason = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise ConfigError(
+            f"Cannot set up the database {database}: {reason}. Give the bot a database of its own, owned by its user."
+        ) from None
 
 
 def _migrate_sqlite(connection: Connection) -> None:
@@ -36,6 +44,8 @@ def _migrate_sqlite(connection: Connection) -> None:
 
 def _migrate_postgres(connection: Connection) -> None:
     driver = driver_of(connection)
+    if (encoding := driver.info.parameter_status("server_encoding")) != "UTF8":
+        raise ConfigError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
     with _only_migrator(connection), unhurried(connection):
         _upgrade(connection, "BEGIN")
         PostgresSaver(driver).setup()

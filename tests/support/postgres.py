@@ -28,6 +28,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def _roomy_memory():
+    """Each test's database is hundreds of files, which take longer to delete from a disk than the tests take to run."""
+    return "/dev/shm" if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 8 * 2**30 else None
+
+
 class Postgres:
     def __init__(self, durable=False):
         initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
@@ -35,7 +40,7 @@ class Postgres:
             missing("PostgreSQL")
         self.bin = Path(initdb).resolve().parent
         self.user = "postgres" if os.geteuid() == 0 else None  # initdb refuses root
-        self.folder = Path(tempfile.mkdtemp(prefix="countersign-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="countersign-postgres-", dir=None if durable else _roomy_memory()))
         self.port = free_port()
         self._options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c max_connections=200" + (
             "" if durable else " -F"

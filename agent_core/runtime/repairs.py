@@ -1,0 +1,46 @@
+"""Undoing what a deliverer did after it was overtaken, as a replica is when it freezes in the middle of a letter.
+
+It queues a repair behind the letter. By the time that is sent, the deliverer that overtook it has finished, and has
+noted which messages it kept: it may have adopted the very ones that the first had posted.
+"""
+
+from sqlalchemy import Connection, select, update
+
+from agent_core.runtime import outbox
+from agent_core.runtime.outbox import CardLetter, RepairLetter, Row, Shown
+from agent_core.runtime.posting import UNSURE, Posting
+from agent_core.storage import scratch
+from agent_core.storage.tables import cards
+
+KEPT_SECONDS = 7 * 86400
+
+
+def note_kept(connection: Connection, row: Row, shown: Shown, now: float) -> None:
+    if row.tries > 1:  # a first try has overtaken nobody
+        kept = {"messages": [message_id for message_id, _ in shown.messages]}
+        scratch.put(connection, f"kept:{row.id}", kept, now=now, lifetime=KEPT_SECONDS)
+
+
+def ask(connection: Connection, posting: Posting, now: float) -> None:
+    row = posting.row
+    card = row.letter.card if isinstance(row.letter, CardLetter) else None
+    if posting.posted or (card and posting.changed):
+        letter = RepairLetter(
+            row=row.id, card=card, thread=posting.place.thread, posted=posting.posted, changed=posting.changed
+        )
+        outbox.add(connection, row.destination, letter, now)
+
+
+def duplicates(connection: Connection, letter: RepairLetter, now: float) -> list[str]:
+    """Without a note, the other deliverer gave up, and what was posted is the only copy."""
+    kept = scratch.get(connection, f"kept:{letter.row}", now)
+    return [message_id for message_id in letter.posted if kept and message_id not in kept["messages"]]
+
+
+def redraw(connection: Connection, card: int, destination: str, now: float) -> None:
+    """Have a card drawn again, whatever we believe that it shows."""
+    if stored := connection.scalar(select(cards.c.shown).where(cards.c.id == card)):
+        shown = Shown.model_validate(stored)
+        shown.messages = [(message_id, UNSURE) for message_id, _ in shown.messages]
+        connection.execute(update(cards).where(cards.c.id == card).values(shown=shown.model_dump(mode="json")))
+        outbox.add(connection, destination, CardLetter(card=card), now)

@@ -1,0 +1,83 @@
+"""A replica stalls in the middle of a call to the chat, another does its work, and then the first goes on."""
+
+from dataclasses import replace
+
+import pytest
+
+from bots.sandbox.slack.faults import Fault, StoreThenHold
+from tests.replicas.network import Cable
+from tests.support.chat import until
+from tests.support.team import BRISK
+
+PACE = replace(BRISK, heartbeat=0.05, takeover=1.5, drain=20)
+
+
+class HoldThenStore(Fault):
+    """The call takes effect only on `release`, as if its sender had frozen just before sending it."""
+
+    async def answer(self, request, perform):
+        await self._released.wait()
+        return perform()
+
+
+@pytest.fixture
+async def pair(replica, postgres, database_url):
+    async with Cable(postgres) as cable:
+        pair = Pair(replica(cable.carry(database_url)), replica(), cable)
+        await pair.late.start(pace=PACE)
+        yield pair
+        cable.is_alive.set()
+        await pair.late.stop()
+
+
+class Pair:
+    def __init__(self, late, other, cable):
+        self.late, self.other, self.cable = late, other, cable
+
+    async def overtake(self, fault):
+        await until(fault.reached.is_set)
+        self.cable.is_alive.clear()
+        await self.other.start(pace=PACE)
+        await self.other.settled()
+
+    async def wake(self, fault):
+        self.cable.is_alive.set()
+        fault.release()
+        await self.late.stop()  # which waits for its step
+
+
+@pytest.mark.parametrize("stall", [HoldThenStore, StoreThenHold])
+@pytest.mark.parametrize("letter", ["card", "answer"])
+async def test_one_copy_stays_whether_or_not_the_other_replica_adopted_the_first(pair, chat, model, stall, letter):
+    fault = chat.server.faults.inject("chat.postMessage", stall())
+    model.will_call("send_payment", payee="Acme", amount=120) if letter == "card" else model.will_say("Acme it is.")
+    await chat.say("Pay Acme")
+    await pair.overtake(fault)
+    [kept] = chat.messages()
+
+    await pair.wake(fault)
+
+    await pair.other.settled()
+    assert [seen.id for seen in chat.messages()] == [kept.id]
+    assert chat.server.records.calls["chat.delete"] == (stall is HoldThenStore)
+
+
+async def test_a_card_that_was_overwritten_with_an_older_state_is_drawn_again(pair, chat, bank):
+    card = await pair.late.ask()
+    await pair.late.settled()
+    paying = bank.hold("send_payment")
+    fault = chat.server.faults.inject("chat.update", HoldThenStore(), when=lambda call: "Paid" not in str(call))
+    await chat.click(card, "Approve")
+    await until(fault.reached.is_set)
+    paying.set()
+    await until(lambda: len(pair.late.model.requests) == 2)
+    await pair.overtake(fault)
+    done = await chat.changed(card, "Paid 120")
+    versions = []
+    chat.workspace.watchers.append(lambda message: versions.append("Paid 120" in str(message.blocks)))
+
+    await pair.wake(fault)
+
+    await pair.other.settled()
+    assert versions == [False, True]
+    assert chat.messages()[0].text == done.text

@@ -1,0 +1,53 @@
+"""The checkpoint rule: a checkpoint is stored only on top of the newest, and only if it sorts after it."""
+
+import asyncio
+
+import pytest
+from langgraph.checkpoint.base import empty_checkpoint
+
+from agent_core.storage.checkpoints import Checkpoints, OvertakenError, prune
+
+THREAD = {"configurable": {"thread_id": "slack:T1:C1", "checkpoint_ns": ""}}
+
+
+async def put(saver, parent, checkpoint_id):
+    versions = {"history": checkpoint_id}
+    values = {"id": checkpoint_id, "channel_values": {"history": [checkpoint_id]}, "channel_versions": versions}
+    return await saver.aput(parent, empty_checkpoint() | values, {}, versions)
+
+
+async def history(saver):
+    return (await saver.aget_tuple(THREAD)).checkpoint["channel_values"]["history"]
+
+
+@pytest.mark.parametrize(
+    ("parent", "checkpoint_id"),
+    [("10", "30"), (None, "30"), ("20", "15")],
+    ids=["a late runner", "a late runner's first checkpoint", "a slow clock"],
+)
+async def test_history_is_neither_rolled_back_nor_given_an_invisible_turn(database, parent, checkpoint_id):
+    saver = Checkpoints(database)
+    stored = {None: THREAD, "10": await put(saver, THREAD, "10")}
+    stored["20"] = await put(saver, stored["10"], "20")
+
+    with pytest.raises(OvertakenError):
+        await put(saver, stored[parent], checkpoint_id)
+
+    assert await history(saver) == ["20"]
+    await put(saver, stored["20"], "25")
+    assert await history(saver) == ["25"]
+
+
+async def test_of_runners_that_race_one_wins_and_pruning_keeps_what_it_wrote(database):
+    saver = Checkpoints(database)
+    parent = await put(saver, THREAD, "10")
+
+    results = await asyncio.gather(
+        *(put(saver, parent, str(number)) for number in range(20, 26)),
+        *(database.write(prune, "slack:T1:C1") for _ in range(3)),
+        return_exceptions=True,
+    )
+
+    [winner] = [result for result in results if isinstance(result, dict)]
+    assert sum(isinstance(result, OvertakenError) for result in results) == 5
+    assert await history(saver) == [winner["configurable"]["checkpoint_id"]]
