@@ -4,7 +4,6 @@ An action reads `memory:<verb>:<dm or channel>:<page>:<fact id>`. It carries whe
 submitted form no longer knows.
 """
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +11,11 @@ from dataclasses import dataclass, replace
 from agent_core.content import Block, Button, Buttons, Field, Form, Heading, Notice, Quote, line
 from agent_core.errors import RefusedError
 from agent_core.memory.facts import MAX_FACT_CHARS, Fact
-from agent_core.text import visible
+from agent_core.text import to_json, visible
 
 FACTS_PER_PAGE = 8
+# A private answer in Slack is one message of under 10 kB, which must also hold the list's heading and last buttons.
+_PAGE_BYTES, _BYTES_AROUND_A_FACT = 7_500, 800
 TEXT_FIELD = "text"
 TITLE = "What I remember about you"
 
@@ -42,11 +43,12 @@ def outdated() -> RefusedError:
 
 
 def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
-    pages = max(1, math.ceil(len(facts) / FACTS_PER_PAGE))
+    paged = _paged(facts)
+    pages = len(paged)
     view = replace(view, page=max(0, min(view.page, pages - 1)))
     blocks: list[Block] = [line(news)] if news else []
     blocks.append(Heading(TITLE))
-    for fact in facts[view.page * FACTS_PER_PAGE :][:FACTS_PER_PAGE]:
+    for fact in paged[view.page]:
         share = ("Share", "share") if fact.dm_only else ("Unshare", "unshare")
         verbs = (("Correct", "correct"), share, ("Delete", "delete"))
         blocks += [_shown(fact), Buttons(tuple(Button(label, view.action(verb, fact)) for label, verb in verbs))]
@@ -69,7 +71,7 @@ def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
 def candidates(facts: Sequence[Fact]) -> Notice:
     words = "Nothing was deleted. Which do you mean?"
     blocks: list[Block] = [line(words)]
-    for fact in facts:
+    for fact in _paged(facts)[0]:
         blocks += [_shown(fact), Buttons((Button("Delete", View(private=True).action("delete", fact)),))]
     return Notice(words, tuple(blocks))
 
@@ -111,6 +113,19 @@ def correct_form(view: View, fact: Fact) -> Form:
 def _text_field(value: str) -> Field:
     hint = f"One fact, in at most {MAX_FACT_CHARS} characters."
     return Field(TEXT_FIELD, "What to remember", "multiline", value, required=True, hint=hint)
+
+
+def _paged(facts: Sequence[Fact]) -> list[list[Fact]]:
+    pages: list[list[Fact]] = [[]]
+    used = 0
+    for fact in facts:
+        size = len(to_json(visible(fact.text)).encode()) + _BYTES_AROUND_A_FACT
+        if len(pages[-1]) == FACTS_PER_PAGE or (used and used + size > _PAGE_BYTES):
+            pages.append([])
+            used = 0
+        pages[-1].append(fact)
+        used += size
+    return pages
 
 
 def _shown(fact: Fact) -> Block:

@@ -6,7 +6,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from benchmarks.recall.setup import CHANNEL, MINILM, USER, memory_at
+from benchmarks.recall.setup import CHANNEL, MINILM, USER, embed_facts, memory_at
 
 GROUPS = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding="utf-8"))["groups"]
 FACTS = [fact for group in GROUPS for fact in (group["answer"], *group["others"])]
@@ -14,9 +14,11 @@ FACTS = [fact for group in GROUPS for fact in (group["answer"], *group["others"]
 
 async def measure(name: str, embeddings: dict[str, object] | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        async with memory_at(f"sqlite:///{folder}/recall.db", embeddings) as (memory, _):
+        async with memory_at(f"sqlite:///{folder}/recall.db", embeddings) as (memory, database):
             for fact in FACTS:
                 await memory.add(USER, fact, private=False)
+            if embeddings:
+                await embed_facts(memory, database, len(FACTS))
             sections = [await memory.recall(USER, CHANNEL, group["question"]) for group in GROUPS]
 
     recalled = [[json.loads(line) for line in section.splitlines()[1:]] for section in sections]

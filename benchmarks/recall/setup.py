@@ -4,8 +4,11 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from sqlalchemy import func, select
+
 from agent_core.events import Origin, Place
 from agent_core.memory.memory import Memory, open_memory
+from agent_core.memory.tables import vectors
 from agent_core.settings.root import Settings
 from agent_core.storage.database import Database, open_database
 
@@ -26,3 +29,9 @@ async def memory_at(url: str, embeddings: dict[str, object] | None) -> AsyncIter
         open_memory(settings, database, clock=time.time, ids_of=lambda user: [user], tell=tell) as memory,
     ):
         yield memory, database
+
+
+async def embed_facts(memory: Memory, database: Database, count: int) -> None:
+    """A turn embeds only so much of a backlog, so take turns until none is left."""
+    while await database.read(lambda connection: connection.scalar(select(func.count()).select_from(vectors))) < count:
+        await memory.recall(USER, CHANNEL, "Hello")
