@@ -5,7 +5,6 @@ request that waits for days holds nothing up, and the history is valid at every 
 """
 
 from collections.abc import Awaitable, Callable
-from copy import deepcopy
 from typing import Literal, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -19,7 +18,7 @@ from agent_core.agent.state import Context, Incoming, State, Summary, Turn, with
 from agent_core.agent.thinking import Thinking, end
 from agent_core.agent.window import window
 from agent_core.settings.agent import AgentSettings
-from agent_core.storage.checkpoints import Checkpoints, OvertakenError
+from agent_core.storage.checkpoints import Checkpoints, OvertakenError, is_interrupted, starting_from
 
 Node = Literal["wait", "think", "gate", "act"]
 Step = Callable[[State, Turn, Context], Awaitable[Node]]
@@ -33,6 +32,7 @@ class Agent:
         self._settings = settings
         self._thinking = thinking
         self._acting = acting
+        self._checkpoints = checkpoints
         builder = StateGraph(State, context_schema=Context)
         builder.add_edge(START, "wait")
         builder.add_node("wait", self._wait)
@@ -43,16 +43,19 @@ class Agent:
     async def advance(self, incoming: Incoming, context: Context) -> State:
         """Have the graph take an event exactly once, wherever an earlier runner may have died."""
         config: RunnableConfig = {"configurable": {"thread_id": context.origin.conversation}, "recursion_limit": 1000}
+        saved = await self._checkpoints.aget_tuple(config)
 
         async def invoke(value: State | Command[Node] | None) -> State:
+            nonlocal saved
+            start, saved = starting_from(saved, config), None
             # With any other durability, a crash in `act` would ask the model again and run a new call.
-            return cast("State", await self._graph.ainvoke(value, config, context=context, durability="sync"))
+            return cast("State", await self._graph.ainvoke(value, start, context=context, durability="sync"))
 
-        snapshot = await self._graph.aget_state(config)
-        state = cast("State", snapshot.values)
-        if snapshot.created_at is None:
+        if saved is None:
             state = await invoke(State(event=0, history=[], summary=Summary(text="", through=0), turn=None))
-        elif not snapshot.interrupts:  # a graph that died mid-turn would drop a resume without a word
+        elif is_interrupted(saved):
+            state = cast("State", saved.checkpoint["channel_values"])
+        else:  # a graph that died mid-turn would drop a resume without a word
             context.display.recover()
             state = await invoke(None)
         if state["event"] < incoming["id"]:
@@ -98,8 +101,8 @@ class Agent:
 
 def _node(step: Step) -> Callable[..., Awaitable[Command[Node]]]:
     async def run(state: State) -> Command[Node]:
-        context, turn = get_runtime(Context).context, deepcopy(state["turn"])
-        assert turn
+        context, turn = get_runtime(Context).context, state["turn"]
+        assert turn  # safe to change in place: the checkpoint that holds it has been stored
         if state["event"] > context.event:
             raise OvertakenError(f"{context.origin.conversation} has moved past event {context.event}.")
         following = await step(state, turn, context) if state["event"] == context.event else _abandon(turn)

@@ -67,7 +67,7 @@ class Thinking:
         return False
 
     async def _reply_unless_stopped(self, state: State, turn: Turn, context: Context) -> Reply | None:
-        if turn["deeds"] and await context.is_stopped():
+        if turn["step"] and await context.is_stopped():
             return None
         asking = asyncio.create_task(self._reply(state, turn, context))
         try:

@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Awaitable
 
+from sqlalchemy import bindparam, select
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.books import Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
@@ -22,6 +23,9 @@ from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError
 logger = logging.getLogger(__name__)
 
 INTERRUPTED = "The bot stopped while the call was under way."
+_WAITING_TWINS = (
+    select(requests.c.id).where(requests.c.digest == bindparam("digest"), requests.c.state == "waiting").limit(10)
+)
 
 
 class Ledger:
@@ -150,8 +154,8 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
     if request.cache:
         key, lifetime = request.cache
         scratch.put(tx.connection, key, {"request": request.id, "text": result.text}, now=tx.now, lifetime=lifetime)
-    for twin in find(tx.connection, requests.c.digest == request.digest, requests.c.state == "waiting", limit=10):
-        tx.refresh_cards(twin)  # so that they warn of this call
+    for twin_id in tx.connection.scalars(_WAITING_TWINS, {"digest": request.digest}).all():
+        tx.refresh_cards(tx.load(twin_id))  # so that they warn of this call
     return request
 
 

@@ -19,7 +19,7 @@ class Summaries:
         self._books = books
         self._wake = wake
         self._background = background
-        self._writing: set[str] = set()
+        self._begun: dict[str, int] = {}  # by conversation, the `through` of the summary that is being extended
 
     def consider(self, state: State, origin: Origin) -> None:
         """Once something unsummarised falls out of the window, summarise all that is new.
@@ -27,11 +27,12 @@ class Summaries:
         The summary then overlaps the window, which leaves no gap and costs one model call for each windowful.
         """
         settings = self._settings
-        if settings.history != "summary" or origin.conversation in self._writing:
+        if settings.history != "summary" or self._begun.get(origin.conversation) == state["summary"]["through"]:
             return
+        self._begun.pop(origin.conversation, None)
         new = [exchange for exchange in with_turn(state) if exchange["event"] > state["summary"]["through"]]
         if len(window(new, messages=settings.history_messages, tokens=settings.history_tokens)) < len(new):
-            self._writing.add(origin.conversation)
+            self._begun[origin.conversation] = state["summary"]["through"]
             self._background.start(self._write(state["summary"], new, origin))
 
     async def _write(self, previous: Summary, new: list[Exchange], origin: Origin) -> None:
@@ -40,5 +41,6 @@ class Summaries:
             text = await self._model.summarise(previous["text"], messages)
             event = inbox.Summarised(text=text, after=previous["through"], through=new[-1]["event"], origin=origin)
             self._wake(*await self._books.database.write(inbox.add, event, sender=None, now=self._books.clock()))
-        finally:
-            self._writing.discard(origin.conversation)
+        except Exception:
+            self._begun.pop(origin.conversation, None)  # so that the next turn tries again
+            raise

@@ -12,12 +12,14 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
 )
 from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.serde.types import INTERRUPT
 from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection, text
 
 from agent_core.errors import CountersignError
 from agent_core.storage.database import Database, driver_of
 
+_READ_AHEAD = "__read_ahead"
 _NEWEST = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = :thread AND checkpoint_ns = ''"
 _SELECT_NEWEST = text(_NEWEST)
 _LOCK = text("SELECT pg_advisory_xact_lock(1, hashtext(:thread))")
@@ -56,6 +58,15 @@ def prune(connection: Connection, thread: str) -> None:
         connection.execute(statement, {"thread": thread})
 
 
+def is_interrupted(saved: CheckpointTuple) -> bool:
+    return any(channel == INTERRUPT for _, channel, _ in saved.pending_writes or ())
+
+
+def starting_from(saved: CheckpointTuple | None, config: RunnableConfig) -> RunnableConfig:
+    """Have a run start from a checkpoint that was just read. If that is no longer the newest, `aput` stops the run."""
+    return {**config, "configurable": {**config["configurable"], _READ_AHEAD: saved}}
+
+
 class Checkpoints(BaseCheckpointSaver[str]):
     get_next_version = SqliteSaver.get_next_version  # type: ignore[assignment]  # the same as PostgresSaver's
 
@@ -64,7 +75,8 @@ class Checkpoints(BaseCheckpointSaver[str]):
         self._database = database
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return await self._database.read(lambda connection: saver_on(connection).get_tuple(config))
+        known: CheckpointTuple | None = config["configurable"].get(_READ_AHEAD)
+        return known or await self._database.read(lambda connection: saver_on(connection).get_tuple(config))
 
     async def aput(
         self,
@@ -87,6 +99,9 @@ class Checkpoints(BaseCheckpointSaver[str]):
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        await self._database.write(
-            lambda connection: saver_on(connection).put_writes(config, writes, task_id, task_path)
-        )
+        # One node runs at a time, and the checkpoint with its other writes is stored before the next node starts.
+        # A resume value is in the inbox already. So only an interrupt is news.
+        if interrupts := [write for write in writes if write[0] == INTERRUPT]:
+            await self._database.write(
+                lambda connection: saver_on(connection).put_writes(config, interrupts, task_id, task_path)
+            )

@@ -1,6 +1,7 @@
 """`init`, `run` and `demo`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import suppress
@@ -71,6 +72,8 @@ def init(
 
 def run(config: Config = DEFAULT_CONFIG) -> None:
     """Migrate the database, then serve every platform in the config until SIGTERM or Ctrl-C."""
+    import uvloop
+
     from agent_core.settings import load_settings
     from bots.logs import configure_logging
 
@@ -86,10 +89,13 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
 
         with suppress(asyncio.CancelledError):
             async with running(settings):
+                # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
+                gc.collect()
+                gc.freeze()
                 logger.info("Countersign is running")
                 try:
                     await asyncio.Future()
                 finally:
                     logger.info("Stopping once the work under way has ended")
 
-    asyncio.run(serve())
+    uvloop.run(serve())
