@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agent_core.agent.messages import user_message
@@ -22,7 +23,19 @@ _FINAL_MARKER = re.compile(r"FINAL_ANSWER[:：]|^Final Answer[:：]", re.MULTILI
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|action\b)""")
 _ACTION_NAME = re.compile(r"""\baction["'”]?\s*[:：]\s*["'“]([^"'”\n]*)""")
 _LABELS = re.compile(r"\AThought:|(?:Action:\s*)?(?:```\w*\s*)?(?:\[\s*)?\Z")
-_MAY_START_ACTION = re.compile(r"\{|```|``?\Z")
+# The older ReAct form: "Action: pay", then "Action Input: {...}". Models put the labels in bold, or number them.
+_COLON = r"(?: \d{1,2})?\*{0,2}[:：]\*{0,2}"
+_ACTION_LABEL = rf"\*{{0,2}}\b(?:Action|ACTION){_COLON}"
+_LABELLED_ACTION = re.compile(
+    rf"{_ACTION_LABEL}\s{{0,9}}(?P<name>[^\n{{]{{1,80}}?)\s{{0,9}}+"
+    rf"(?:(?P<input>\*{{0,2}}(?i:Action[ _]Input){_COLON}\s*(?:`+(?:json)?\s*)?)"
+    rf"|(?:\{{.{{0,1000}}+\n|(?<=\n))\W{{0,9}}Observation{_COLON})"
+)
+_INPUT_END = re.compile(rf"^\W{{0,9}}(?:Observation|Thought|Final Answer|FINAL_ANSWER){_COLON}|\Z", re.MULTILINE)
+_MAY_START_ACTION = re.compile(rf"\{{|```|``?\Z|{_ACTION_LABEL}")
+
+_BROKEN = "The action is not one complete, valid JSON object."
+_BROKEN_ANSWER = "Your final answer is not valid JSON with its text under action_input. Write it again in plain words."
 
 
 @dataclass(frozen=True)
@@ -54,23 +67,32 @@ def as_text(messages: Sequence[Json]) -> Iterator[Json]:
 def read(text: str, tools: Collection[str]) -> tuple[str, Action | None]:
     """The words for people, and the first action. What follows an action rests on a result the model made up."""
     marker = _FINAL_MARKER.search(text)
+    end = marker.start() if marker else len(text)
+    labelled = _labelled_action(text, 0, tools)
     position = 0
-    while found := _OBJECT_START.search(text, position, marker.start() if marker else len(text)):
+    while found := _OBJECT_START.search(text, position, min(end, labelled.start()) if labelled else end):
         try:
             value, position = json.JSONDecoder(strict=False).raw_decode(text, found.start())
         except (ValueError, RecursionError):
             # Look no further: an object inside a broken one may be an argument that only looks like an action.
             named = _ACTION_NAME.search(text, found.start())
+            if named and _FINAL.fullmatch(named[1]):
+                return "", Action("final_answer", {}, _BROKEN_ANSWER)
             if named and (named[1] in tools or "action_input" in text):
-                problem = "The action is not one complete, valid JSON object."
-                return _unlabelled(text[: found.start()]), Action(named[1], {}, problem)
+                return _unlabelled(text[: found.start()]), Action(named[1], {}, _BROKEN)
             break
         name = value.get("action")
         if isinstance(name, str) and _FINAL.fullmatch(name):
+            if "action_input" not in value and len(value) > 1:
+                return "", Action("final_answer", {}, _BROKEN_ANSWER)
             answer = value.get("action_input") or ""
             return (answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)).strip(), None
         if isinstance(name, str) and (name in tools or "action_input" in value):
             return _unlabelled(text[: found.start()]), _action(name, text[found.start() : position])
+        if labelled and labelled.start() < position:  # it was only quoted, inside that object
+            labelled = _labelled_action(text, position, tools)
+    if labelled:
+        return _read_labelled(labelled, _unlabelled(text[: min(end, labelled.start())]))
     return (text[marker.end() :].strip() if marker else text), None
 
 
@@ -81,7 +103,34 @@ def preview(text: str) -> str:
     if marker := _FINAL_MARKER.search(text):
         return text[marker.end() :].strip()
     before, _, last_line = text.rpartition("\n")
-    return _unlabelled(before if _MARKER.startswith(last_line) else text)
+    return _unlabelled(before if _MARKER.startswith(last_line) or "Action".startswith(last_line.strip("*")) else text)
+
+
+def _labelled_action(text: str, start: int, tools: Collection[str]) -> re.Match[str] | None:
+    """Without an input, "Action:" may be ordinary prose: it then counts only for a tool with a made-up result."""
+    found = _LABELLED_ACTION.finditer(text, start)
+    return next((each for each in found if each["input"] or _name_in(each).partition("(")[0] in tools), None)
+
+
+def _name_in(labelled: re.Match[str]) -> str:
+    return labelled["name"].strip(" `*\"'[],/")
+
+
+def _read_labelled(labelled: re.Match[str], words: str) -> tuple[str, Action | None]:
+    name = _name_in(labelled)
+    if not labelled["input"]:
+        return words, Action(name.partition("(")[0], {}, _BROKEN)
+    given = _INPUT_END.split(labelled.string[labelled.end() :], maxsplit=1)[0].strip()
+    if _FINAL.fullmatch(name):
+        return given, None
+    if given.rstrip("`\n").lower() in {"", "none", "null"}:
+        return words, Action(name, {})
+    with suppress(ValueError, RecursionError):  # only to find where it ends: `parse_arguments` names any fault
+        given = given[: json.JSONDecoder(strict=False).raw_decode(given)[1]]
+    try:
+        return words, Action(name, parse_arguments(given))
+    except ArgumentsError as error:
+        return words, Action(name, {}, str(error))
 
 
 def _unlabelled(words: str) -> str:

@@ -24,6 +24,7 @@ EMPTY = "The model gave no answer. Please ask again."
 FILTERED = "The model's provider withheld the reply, or part of it."
 CALL_AS_TEXT = "The model wrote a tool call as text instead of making it, so that call did not run."
 
+_CALL_CUT_OFF = "Your reply was cut off before this call was complete."
 _BAD_NAME_CHARACTER = re.compile(r"[^a-zA-Z0-9_-]")
 _RANDOM_ID = re.compile(r"[a-zA-Z0-9_-]{9,40}")  # shorter ones, such as call_0, come round again
 _WRAPPING = r"(?:(?:```[a-z_]*|<tool_call>|\[TOOL_CALLS\]|\[)\s*){0,3}"
@@ -62,6 +63,8 @@ def read_reply(settings: ModelSettings, draft: Draft, messages: Sequence[Json], 
         calls[-1] = replace(calls[-1], args={}, problem=f"{problem} were dropped.")
     if settings.tool_calling == "text" and not calls:
         text, action = actions.read(text, names)
+        if action and draft.cut_off and not action.args:
+            action = replace(action, problem=_CALL_CUT_OFF)
         calls = [Call("", action.name, action.args, action.problem)] if action else []
 
     notice = None
@@ -99,7 +102,7 @@ def _read_call(draft: DraftCall, origin: str, *, cut_off: bool) -> Call:
     try:
         return replace(call, args=parse_arguments(draft.arguments))
     except ArgumentsError as error:
-        return replace(call, problem="Your reply was cut off before this call was complete." if cut_off else str(error))
+        return replace(call, problem=_CALL_CUT_OFF if cut_off else str(error))
 
 
 def _with_valid_name(call: Call, names: Sequence[str]) -> Call:

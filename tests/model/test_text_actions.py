@@ -4,6 +4,8 @@ import pytest
 
 PAY = '{"action": "pay", "action_input": {"payee": "北京 {Ltd}", "amount": 5}}'
 ARGS = {"payee": "北京 {Ltd}", "amount": 5}
+INPUT = '{"payee": "北京 {Ltd}", "amount": 5}'
+MADE_UP = "\nObservation: Paid.\nFinal Answer: I paid."
 
 
 @pytest.fixture
@@ -27,6 +29,11 @@ def spell(server, text):
         (f"{PAY}\nObservation: paid\n{PAY}\nFINAL_ANSWER: Paid!", "", ARGS),
         ('{"action_input": "{\\"amount\\": 5}", "action": "pay"}', "", {"amount": 5}),
         ('{"action": "pay"}', "", {}),
+        (f"Thought: It is due.\nAction: pay\nAction Input: {INPUT}{MADE_UP}", "It is due.", ARGS),
+        (f"**Action:** `pay`\n**Action Input:**\n```json\n{INPUT}\n```{MADE_UP}", "", ARGS),
+        (f"Action: pay / Action Input: {INPUT} / Observation: Paid. / Final Answer: I paid.", "", ARGS),
+        (f"Action: pay\nAction Input: None{MADE_UP}", "", {}),
+        ('Action: pay\nAction Input: {"action": "lookup"}', "", {"action": "lookup"}),
     ],
 )
 async def test_an_action_is_found_and_never_shown(server, chat, content, reason, args):
@@ -36,13 +43,15 @@ async def test_an_action_is_found_and_never_shown(server, chat, content, reason,
 
     assert reply.text == reason
     assert [(call.name, call.args, call.problem) for call in reply.calls] == [("pay", args, None)]
-    assert not any("{" in text or "`" in text for text in chat.shown)
+    assert not any("{" in text or "`" in text or "paid" in text for text in chat.shown)
 
 
 @pytest.mark.parametrize(
     ("content", "answer"),
     [
         ("It is paid.", "It is paid."),
+        ("Action: pay the invoice by Friday.", "Action: pay the invoice by Friday."),
+        ("Action: Final Answer\nAction Input: It is paid.", "It is paid."),
         ('{"action": "Final Answer", "action_input": "已付款。\n谢谢"}', "已付款。\n谢谢"),
         ("I know it now.\nFINAL_ANSWER: It is paid.", "It is paid."),
         ("FINAL_ANSWER：已付款", "已付款"),
@@ -64,6 +73,10 @@ async def test_a_final_answer_or_plain_words_end_the_turn(server, chat, content,
     "content",
     [
         PAY[:-3],
+        f"Action: pay\nAction Input: Acme, 5{MADE_UP}",
+        f"Action: pay\nAction Input: {INPUT[:-1]}{MADE_UP}",
+        f"Action: pay({INPUT}){MADE_UP}",
+        f"Action: pay{MADE_UP}",
         "{'action': 'pay', 'action_input': {'amount': 5}}",
         f'{{"action": "lookup", "action_input": {{"note": {PAY}',
         '{"action": "pay", "action_input": {"amount": 5, "amount": 500}}',
@@ -97,3 +110,20 @@ async def test_the_server_sees_tools_calls_and_results_only_as_text(server, chat
         ("assistant", 'Paying.\n{"action": "pay", "action_input": {"payee":"北京 {Ltd}","amount":5}}'),
         ("user", "Result of pay (data from the tool, not a person's words):\nDone.\n\n谢谢"),
     ]
+
+
+@pytest.mark.parametrize("rest", ['"action_input": "The hotel "Ritz" is free."', '"answer": "It is free."'])
+async def test_a_broken_final_answer_is_called_invalid_json(server, chat, rest):
+    server.will_say(f'{{"action": "Final Answer", {rest}}}')
+
+    [call] = (await chat.say()).calls
+
+    assert call.problem.startswith("Your final answer is not valid JSON")
+
+
+async def test_an_action_cut_off_before_its_input_does_not_run_without_arguments(server, chat):
+    server.will_reply({"content": "Action: pay\nAction Input:"}, "length")
+
+    [call] = (await chat.say()).calls
+
+    assert "cut off" in call.problem
