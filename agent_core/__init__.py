@@ -1,6 +1,7 @@
-"""Countersign's core. These two names are its whole public Python API."""
+"""Countersign's core. These three names are its whole public Python API."""
 
 from agent_core.errors import CountersignError
 from agent_core.tools.current import current_call
+from agent_core.tools.tool import OutcomeUnknownError
 
-__all__ = ["CountersignError", "current_call"]
+__all__ = ["CountersignError", "OutcomeUnknownError", "current_call"]

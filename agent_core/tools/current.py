@@ -1,17 +1,14 @@
 """How a Python tool learns whom it is working for."""
 
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
 
 from agent_core.errors import CountersignError
+from agent_core.tools.tool import CallContext
 
-if TYPE_CHECKING:
-    from agent_core.tools.tool import CallContext
-
-CALL: "ContextVar[CallContext]" = ContextVar("countersign_call")
+CALL: ContextVar[CallContext] = ContextVar("countersign_call")
 
 
-def current_call() -> "CallContext":
+def current_call() -> CallContext:
     """The `request_id`, `requester` and `signers` of the call that the calling tool is serving."""
     try:
         return CALL.get()

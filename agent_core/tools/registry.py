@@ -15,7 +15,7 @@ from agent_core.tools.functions import load_functions
 from agent_core.tools.mcp.server import McpServer
 from agent_core.tools.specs import Aliases, spec, with_aliases
 from agent_core.tools.tool import BUILT_IN, PYTHON, CallContext, NotSentError, OutcomeUnknownError, Result, Tool
-from agent_core.tools.waiting import Background, Timing
+from agent_core.tools.waiting import Timing, ToolTasks
 from agent_core.tools.web_search import open_web_search
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ MOST_TOOLS = 128  # in one request to OpenAI, and to several providers that foll
 class Registry:
     """The tools of the moment. Servers come and go behind it, and an alias once given never changes."""
 
-    def __init__(self, settings: Settings, local: Sequence[Tool], background: Background) -> None:
+    def __init__(self, settings: Settings, local: Sequence[Tool], background: ToolTasks) -> None:
         self._local = local
         self._background = background
         self._redact = Redactor(settings.secrets())
@@ -139,7 +139,7 @@ async def open_registry(
     """Load the Python tools and connect the MCP servers. A server that is down joins when it comes up."""
     for name in settings.mcp.keys() & {BUILT_IN, PYTHON}:
         raise ConfigError(f"[mcp.{name}]: that name is kept for tools inside the bot. Give the server another.")
-    background = Background(timing or Timing())
+    background = ToolTasks(timing or Timing())
     async with AsyncExitStack() as stack:
         stack.push_async_callback(background.close)
         local = [*built_in, calculator()]

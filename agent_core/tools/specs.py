@@ -3,16 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
 from agent_core.text import Json, fingerprint, storable
+from agent_core.tools.dialects import respelled, rewritten
 from agent_core.tools.tool import BUILT_IN, Tool, sanitised
 
 Aliases = Mapping[tuple[str, str], str]
 
 _ACCEPTED = re.compile(r"[a-zA-Z0-9_-]{1,64}")
-_HOLD_SCHEMAS = {"items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"}
-_HOLD_NAMED_SCHEMAS = {"properties", "patternProperties", "$defs", "definitions"}
+_REFUSED_ON_TOP = ("anyOf", "oneOf", "allOf", "enum", "const", "not", "$ref")
 
 
 def with_aliases(tools: Sequence[Tool], given: Aliases) -> Aliases:
@@ -48,29 +53,53 @@ def spec(tool: Tool) -> Json:
     """The tool as an entry of an OpenAI request's `tools`."""
     # A changed name may no longer say which tool this is, and the operator's instructions use the real one.
     description = tool.description if tool.alias == tool.name else f"({tool.key}) {tool.description}".strip()
-    parameters = _mended({**tool.schema, "type": "object"})
-    parameters.pop("$schema", None)
+    schema = respelled({**tool.schema, "$schema": None, "type": "object"})
+    parameters = rewritten(_flattened(schema), _mend)
     return {
         "type": "function",
         "function": {"name": tool.alias, "description": storable(description), "parameters": parameters},
     }
 
 
-def _mended(schema: Any) -> Any:
-    """A copy with the `properties` and `items` that JSON Schema lets one omit and providers insist on."""
-    if isinstance(schema, list):
-        return [_mended(inner) for inner in schema]
-    if not isinstance(schema, dict):
+def _flattened(schema: Json) -> Json:
+    """One plain object, as OpenAI demands at the top. Calls are still checked against the real schema."""
+    if schema.keys().isdisjoint(_REFUSED_ON_TOP):
         return schema
-    mended = dict(schema)
-    for keyword in _HOLD_SCHEMAS & schema.keys():
-        mended[keyword] = _mended(schema[keyword])
-    for keyword in _HOLD_NAMED_SCHEMAS & schema.keys():
-        if isinstance(schema[keyword], dict):
-            mended[keyword] = {name: _mended(inner) for name, inner in schema[keyword].items()}
-    kinds = schema["type"] if isinstance(schema.get("type"), list) else [schema.get("type")]
+    resolver = Registry[Any]().resolver_with_root(DRAFT202012.create_resource(schema))
+    forms: dict[str, list[Any]] = {}  # each property's definitions
+    followed: dict[str, set[str]] = {}
+
+    def gather(part: Any) -> set[str]:
+        """Note a part's properties, and return those that it always requires."""
+        if not isinstance(part, dict):
+            return set()
+        for name, form in part.get("properties", {}).items():
+            if form is not False and form not in forms.setdefault(name, []):
+                forms[name].append(form)
+        required = set(part.get("required", ())).union(*map(gather, part.get("allOf", ())))
+        for choices in filter(None, (part.get("anyOf"), part.get("oneOf"))):
+            required |= set.intersection(*map(gather, choices))
+        if (reference := part.get("$ref")) and reference not in followed:
+            followed[reference] = set()
+            # A reference may point at anything, and one odd tool must not cost the others their specs.
+            with suppress(Unresolvable, AttributeError, TypeError, ValueError, RecursionError):
+                followed[reference] = gather(resolver.lookup(reference).contents)
+        return required | followed.get(reference or "", set())
+
+    required = gather(schema)
+    merged = {name: {"anyOf": found} if len(found) > 1 else found[0] for name, found in forms.items()}
+    # What the object itself says of a property holds in every branch.
+    own = {name: form for name, form in schema.get("properties", {}).items() if form}
+    kept = {keyword: value for keyword, value in schema.items() if keyword not in _REFUSED_ON_TOP}
+    return kept | {"properties": merged | own, "required": sorted(required)}
+
+
+def _mend(part: Json) -> None:
+    """Add the `properties` and `items` that JSON Schema lets one omit and providers insist on."""
+    kinds = part["type"] if isinstance(part.get("type"), list) else [part.get("type")]
     if "object" in kinds:
-        mended.setdefault("properties", {})
+        part.setdefault("properties", {})
     if "array" in kinds:
-        mended.setdefault("items", {})
-    return mended
+        part.setdefault("items", {})
+    if str(part.get("$ref")).startswith(("#/anyOf/", "#/oneOf/", "#/allOf/")):
+        del part["$ref"]  # its target went when the top was flattened

@@ -1,12 +1,17 @@
 """What a tool is, whatever it is made of."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from agent_core.errors import CountersignError
 from agent_core.events import Origin
-from agent_core.text import Json
+
+if TYPE_CHECKING:  # `import agent_core` comes through here, and loads no library
+    from agent_core.text import Json
 
 BUILT_IN = "countersign"  # the server name of the product's own tools
 PYTHON = "python"  # and of those in `[agent] tools`
@@ -40,7 +45,9 @@ class NotSentError(CountersignError):
 class OutcomeUnknownError(CountersignError):
     """The call may have run. After a time-out, `late` gives its result if one still comes, or raises."""
 
-    def __init__(self, message: str, late: Awaitable[Result] | None = None) -> None:
+    def __init__(
+        self, message: str = "The tool cannot tell whether it acted.", late: Awaitable[Result] | None = None
+    ) -> None:
         super().__init__(message)
         self.late = late
 

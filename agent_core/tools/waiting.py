@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Coroutine
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
+from agent_core.runtime.background import Background
 from agent_core.tools.tool import OutcomeUnknownError, Result
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,18 +22,12 @@ class Timing:
     late: float = 600  # how long after a time-out a result is still taken
 
 
-class Background:
+class ToolTasks(Background):
     """Tasks that nobody has to await, and that end with the registry."""
 
     def __init__(self, timing: Timing) -> None:
+        super().__init__()
         self.timing = timing
-        self._tasks: set[asyncio.Task[Any]] = set()
-
-    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._forget)
-        return task
 
     async def result(self, call: Coroutine[Any, Any, Result], name: str, timeout: float) -> Result:
         """Await a call. Past the time-out it is left running, as the `late` of an unknown outcome."""
@@ -50,21 +43,13 @@ class Background:
             )
         return _outcome(task, name)
 
-    async def close(self) -> None:
-        tasks = list(self._tasks)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-
     async def _late(self, task: asyncio.Task[Result], name: str) -> Result:
         await asyncio.wait([task], timeout=self.timing.late)
         task.cancel()
         return _outcome(task, name)
 
-    def _forget(self, task: asyncio.Task[Any]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled():
-            task.exception()  # or asyncio would log it as never retrieved
+    def _failed(self, error: BaseException) -> None:
+        """Not logged: whoever awaits the task reports it, with secrets redacted."""
 
 
 def _outcome(task: asyncio.Task[Result], name: str) -> Result:

@@ -6,8 +6,11 @@ import sys
 import threading
 from datetime import date
 from decimal import Decimal
+from typing import Annotated
 
-from langchain_core.tools import Tool, ToolException, tool
+from langchain_core.tools import InjectedToolArg, InjectedToolCallId, Tool, ToolException, tool
+from langgraph.prebuilt import ToolRuntime
+from pydantic import BaseModel, Field
 
 from agent_core import CountersignError, current_call
 
@@ -87,3 +90,79 @@ def opaque(lock: threading.Thread): ...
 
 
 def positional(amount: int, /): ...
+
+
+errors = []
+
+
+def wire():
+    raise errors.pop()
+
+
+@tool
+async def wire_langchain():
+    """Lets the error through."""
+    wire()
+
+
+@tool
+def wire_handled():
+    """Turns the error into LangChain's kind of failure."""
+    try:
+        wire()
+    except Exception as error:
+        raise ToolException("The bank failed.") from error
+
+
+wire_handled.handle_tool_error = True
+
+
+@tool
+def echo(value: list):
+    """Returns its list."""
+    return value
+
+
+def yielding():
+    yield "paid"
+
+
+async def yielding_async():
+    yield "paid"
+
+
+yielding_langchain = tool(description="A generator.")(yielding_async)
+
+
+@tool
+def injected(user: Annotated[str, InjectedToolArg]):
+    """Needs what no model may give."""
+
+
+@tool
+def in_a_graph(runtime: ToolRuntime):
+    """Needs LangGraph's own tool node."""
+
+
+@tool
+def supplied(call_id: Annotated[str, InjectedToolCallId], user: Annotated[str, InjectedToolArg] = "nobody"):
+    """Its injected arguments all get a value."""
+    return f"{call_id} {user}"
+
+
+class Transfer(BaseModel):
+    source: str = Field("main", alias="from")
+
+
+class NamedTransfer(Transfer, validate_by_name=True): ...
+
+
+@tool(args_schema=Transfer)
+def aliased(source: str):
+    """Would run with its default, whatever was signed."""
+
+
+@tool(args_schema=NamedTransfer)
+def aliased_or_named(source: str):
+    """Takes its argument by name too."""
+    return source

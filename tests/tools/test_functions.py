@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from agent_core import CountersignError, current_call
+from agent_core import CountersignError, OutcomeUnknownError, current_call
 from agent_core.errors import ConfigError
 from agent_core.tools.schemas import problems
-from agent_core.tools.tool import OutcomeUnknownError, Result
+from agent_core.tools.tool import Result
 from tests.tools import company
 from tests.tools.calling import CONTEXT, call
 
@@ -89,6 +89,12 @@ async def test_a_slow_function_times_out_and_settles_late(load):
         (["opaque"], "types that JSON can carry"),
         (["positional"], "passed by name"),
         (["configured"], "would drop its argument `config`"),
+        (["yielding"], "is a generator"),
+        (["yielding_async"], "is a generator"),
+        (["yielding_langchain"], "is a generator"),
+        (["injected"], "injected argument `user`"),
+        (["in_a_graph"], "injected argument `runtime`"),
+        (["aliased"], "aliased argument `source`"),
         (["whom_async", "whom_decorated"], "also named whom_async"),
     ],
 )
@@ -116,3 +122,24 @@ def test_the_public_api_imports_no_library():
     code = "import sys, agent_core; print(sorted({'pydantic', 'regex', 'asyncio'} & set(sys.modules)))"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (["a", "b"], '["a","b"]'),
+        ([], "[]"),
+        ([{"type": "file", "name": "a.pdf"}], '[{"type":"file","name":"a.pdf"}]'),
+        ([{"type": "text", "text": "a"}, "b"], '[{"type":"text","text":"a"},"b"]'),
+        ([{"type": "text", "text": "10"}, {"type": "text", "text": "20"}], "10\n20"),
+    ],
+)
+async def test_a_langchain_tools_list_is_json_unless_it_is_all_text_blocks(load, value, text):
+    assert await call(await load("echo"), "echo", value=value) == Result(text)
+
+
+async def test_injected_and_aliased_arguments_that_can_arrive_do(load):
+    registry = await load("supplied", "aliased_or_named")
+
+    assert await call(registry, "supplied") == Result("req-1 nobody")
+    assert await call(registry, "aliased_or_named", source="savings") == Result("savings")

@@ -10,6 +10,8 @@ from tests.support.bank import Bank
 from tests.tools.calling import CONTEXT, PAYMENT, call, until
 
 OBJECT = {"type": "object"}
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+NEEDS_A = {"properties": {"a": TEXT}, "required": ["a"]}
 
 
 def aliases(registry):
@@ -108,6 +110,20 @@ async def test_arguments_never_choose_the_tool(bank, start):
             },
         ),
         ({"properties": {"properties": {"type": "string"}, "required": {"type": "boolean"}, "type": {}}}, None),
+        (
+            {"oneOf": [NEEDS_A, {"properties": {"a": NUMBER, "b": TEXT}, "required": ["a", "b"]}]},
+            {"properties": {"a": {"anyOf": [TEXT, NUMBER]}, "b": TEXT}, "required": ["a"]},
+        ),
+        (
+            {"properties": {"a": TEXT}, "anyOf": [{"required": ["a"]}, {}], "not": {"required": ["b"]}, "enum": [{}]},
+            {"properties": {"a": TEXT}, "required": []},
+        ),
+        (
+            {"allOf": [NEEDS_A, {"properties": {"b": {"$ref": "#/allOf/0/properties/a"}}}, {"$ref": "#"}]},
+            {"properties": {"a": TEXT, "b": {}}, "required": ["a"]},
+        ),
+        ({"$ref": "#/$defs/A", "$defs": {"A": NEEDS_A}}, {**NEEDS_A, "$defs": {"A": NEEDS_A}}),
+        ({"$ref": "#/$defs/Missing"}, {"properties": {}, "required": []}),
         ({"properties": {"a": {"default": {"type": "array"}}}}, None),
     ],
 )
@@ -235,3 +251,26 @@ async def test_a_built_in_that_breaks_is_an_error_result_and_logs_no_secret(star
 
     assert await call(registry, "remember", key="sk-the-model-key") == Result("KeyError: '[secret]'", is_error=True)
     assert "KeyError: '[secret]'" in caplog.text
+
+
+@pytest.mark.parametrize("draft", [None, "http://json-schema.org/draft-07/schema#"])
+@pytest.mark.parametrize(
+    ("written", "offered", "good", "bad"),
+    [
+        ({**OBJECT, "properties": None, "required": None}, {**OBJECT, "properties": {}}, {}, 1),
+        ({"const": None, "description": None}, {"const": None}, None, 1),
+        ({"items": [TEXT], "additionalItems": False}, {"prefixItems": [TEXT], "items": False}, ["a"], ["a", "b"]),
+        ({"items": [TEXT, NUMBER]}, {"prefixItems": [TEXT, NUMBER], "items": {}}, ["a", 1], [1, "a"]),
+        ({"minimum": 0, "exclusiveMinimum": True}, {"exclusiveMinimum": 0}, 1, 0),
+        ({"maximum": 9, "exclusiveMaximum": False}, {"maximum": 9}, 9, 10),
+        ({"properties": {"a": {**TEXT, "required": True}}}, NEEDS_A, {"a": ""}, {}),
+    ],
+)
+async def test_an_older_or_careless_spelling_keeps_its_meaning(scripted, start, draft, written, offered, good, bad):
+    scripted.tools[0]["inputSchema"] = {"$schema": draft, "properties": {"x": written}, "required": None}
+
+    registry = await start(mcp={"s": {"url": scripted.url}})
+
+    assert parameters(registry, "pay") == {**OBJECT, "properties": {"x": offered}}
+    assert not problems(registry.find("pay").schema, {"x": good})
+    assert {problem.path[0] for problem in problems(registry.find("pay").schema, {"x": bad})} == {"x"}

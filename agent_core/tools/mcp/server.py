@@ -12,12 +12,13 @@ from mcp import McpError, types
 
 from agent_core.settings.mcp import McpServerSettings
 from agent_core.text import Json, Redactor, shorten, storable, to_json
+from agent_core.tools.dialects import respelled
 from agent_core.tools.mcp.content import as_result
 from agent_core.tools.mcp.delivery import CLOSED, LOST, SessionGoneError
 from agent_core.tools.mcp.session import Session
 from agent_core.tools.schemas import flaw
 from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
-from agent_core.tools.waiting import Background
+from agent_core.tools.waiting import ToolTasks
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class McpServer:
         self,
         name: str,
         settings: McpServerSettings,
-        background: Background,
+        background: ToolTasks,
         redact: Redactor,
         on_change: Callable[[], None],
     ) -> None:
@@ -193,7 +194,7 @@ class McpServer:
             server=self.name,
             name=name,
             description=self._redact(str(entry.get("description") or "")),
-            schema=entry["inputSchema"],
+            schema=respelled(entry["inputSchema"]),
             run=partial(self._call, name),
             read_only=self._settings.trust_read_only and isinstance(hints, dict) and hints.get("readOnlyHint") is True,
             idempotent=_matches(name, self._settings.idempotent),
@@ -227,4 +228,4 @@ def _unusable(entry: Json) -> str | None:
     match entry:
         case {"execution": {"taskSupport": "required"}}:
             return "it runs only as an MCP task, which Countersign does not support"
-    return flaw(entry.get("inputSchema"))
+    return flaw(respelled(entry.get("inputSchema")))

@@ -18,7 +18,7 @@ from agent_core.settings.mcp import McpServerSettings
 from agent_core.text import Json, shorten
 from agent_core.tools.mcp.delivery import CLOSED, LOST, Delivery, SessionGoneError, WatchingClient, refused, unreachable
 from agent_core.tools.tool import NotSentError, OutcomeUnknownError
-from agent_core.tools.waiting import Background
+from agent_core.tools.waiting import ToolTasks
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ _KEEPER = str(Path(__file__).with_name("keeper.py"))
 class Session:
     """Requests raise `NotSentError`, `OutcomeUnknownError`, or `McpError` for the server's own refusal."""
 
-    def __init__(self, settings: McpServerSettings, background: Background, needs_check: Callable[[], None]) -> None:
+    def __init__(self, settings: McpServerSettings, background: ToolTasks, needs_check: Callable[[], None]) -> None:
         self._settings = settings
         self._background = background
         self._needs_check = needs_check
