@@ -69,7 +69,7 @@ class SlackApi:
             page = await self.read(method, cursor=cursor, **arguments)
             for item in page[field]:
                 yield item
-            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return
 
     async def respond(self, response_url: str, message: Json) -> None:
@@ -104,7 +104,7 @@ class SlackApi:
             enterprise=response.get("enterprise_id"),
             user=response["user_id"],
             bot=response.get("bot_id"),
-            url=response.get("url", "https://slack.com/"),
+            url=response.get("url") or "https://slack.com/",
             scopes=None if scopes is None else frozenset(scope.strip() for scope in scopes.split(",")),
         )
         return self.known_identity

@@ -83,8 +83,8 @@ class SlackDirectory:
     async def _fetch_profile(self, user_id: str) -> Profile:
         home = await self._api.identity()
         user = (await self._api.read("users.info", user=user_id))["user"]
-        names = user.get("profile", {})
-        enterprise = user.get("enterprise_user", {}).get("enterprise_id")
+        names = user.get("profile") or user
+        enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
         is_colleague = user.get("team_id") == home.team or (enterprise is not None and enterprise == home.enterprise)
         is_guest = any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
         return Profile(
@@ -106,15 +106,17 @@ class SlackDirectory:
         members = self._api.each("conversations.members", "members", channel=channel, limit=1000)
         return frozenset([member async for member in members])
 
-    async def _fetch_thread_start(self, place: Place) -> str:
+    async def _fetch_thread_start(self, place: Place) -> str | None:
         home = await self._api.identity()
         page = await self._api.read("conversations.replies", channel=native_id(place.channel), ts=place.thread, limit=1)
+        if not page["messages"]:
+            return None
         first = page["messages"][0]
         author = first.get("username", "An app")
         if "user" in first:
             _, author = await self._name("@", first["user"])
-        if first.get("user") == home.user:  # the text of the bot's own messages is only a preview
-            return f"{author}: {readable(first.get('blocks', []))}"
+        if first.get("user") == home.user and first.get("blocks"):  # the text of the bot's own is only a preview
+            return f"{author}: {readable(first['blocks'])}"
         # Alerts from other apps often keep their words in attachments.
         texts = [
             first.get("text"),

@@ -34,14 +34,15 @@ def notice_view(notice: Notice, replaced: Json) -> Json:
     """A modal that takes the place of another, to show what came of it."""
     return {
         "type": "modal",
-        "private_metadata": replaced["private_metadata"],
-        "title": replaced["title"],
+        "private_metadata": replaced.get("private_metadata", ""),
+        "title": replaced.get("title") or plain("Countersign", 24),
         "blocks": cut_to_fit(notice_blocks(notice), VIEW_BYTES, VIEW_BLOCKS),
     }
 
 
 def submitted_values(view: Json) -> dict[str, str]:
-    return {field_id: _entered(inputs[_INPUT]) for field_id, inputs in view["state"]["values"].items()}
+    blocks = view.get("state", {}).get("values", {})
+    return {field_id: _entered(state) for field_id, inputs in blocks.items() for state in inputs.values()}
 
 
 def placed_errors(problems: Mapping[str, str], input_ids: list[str]) -> dict[str, str]:

@@ -25,7 +25,10 @@ class Source:
         if view is None:
             channel = body["container"]["channel_id"]
             return cls(f"slack:{channel}", _is_dm(channel))
-        return cls(None, True) if view["type"] == "home" else cls(**json.loads(view["private_metadata"]))
+        try:
+            return cls(None, True) if view["type"] == "home" else cls(**json.loads(view["private_metadata"]))
+        except (KeyError, TypeError, ValueError):
+            return cls(None, False)  # a modal that does not say gets no benefit of a channel or of privacy
 
     def dump(self) -> str:
         return json.dumps(asdict(self))
@@ -51,7 +54,7 @@ class Reader:
             user=f"slack:{event['user']}",
             origin=self.origin(event["channel"], event["ts"], event.get("thread_ts")),
             text=decode(without_mention(event.get("text") or "", self.home.user)),
-            attachments=tuple(file.get("name") or "a file" for file in event.get("files", [])),
+            attachments=_attachments(event),
         )
 
     def origin(self, channel: str, ts: str = "", thread: str | None = None) -> Origin:
@@ -74,6 +77,17 @@ def _is_spoken(event: Json) -> bool:
         return False
     # An edit raises its mention again. The desk drops those it has seen, but it does not remember for ever.
     return "edited" not in event or float(event["edited"]["ts"]) - float(event["ts"]) < _EDIT_WINDOW
+
+
+def _attachments(event: Json) -> tuple[str, ...]:
+    """Slack keeps a forwarded message apart from the text, in the same list as its previews of typed links."""
+    files = [file.get("name") or "a file" for file in event.get("files") or ()]
+    forwarded = [
+        "a forwarded message"
+        for each in event.get("attachments") or ()
+        if each.get("is_share") or each.get("is_msg_unfurl") or not (each.get("from_url") or each.get("original_url"))
+    ]
+    return (*files, *forwarded)
 
 
 def _is_dm(channel: str) -> bool:

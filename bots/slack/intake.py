@@ -9,18 +9,18 @@ from slack_bolt.authorization import AuthorizeResult
 from agent_core.content import Form, Notice, note
 from agent_core.errors import FormError, RefusedError, TryLaterError
 from agent_core.platform import FrontDesk
+from agent_core.runtime.background import Background, log_failure
 from agent_core.text import Json
 from bots.slack.forms import notice_view, placed_errors, submitted_values
 from bots.slack.incoming import Reader, Source
 from bots.slack.layout import single_message
 from bots.slack.replies import Replies
-from bots.slack.tasks import Tasks, log_failure
 
 
 class Intake:
     """If the desk fails, nothing is acknowledged: Slack sends an event again, or tells the person who clicked."""
 
-    def __init__(self, desk: FrontDesk, reader: Reader, replies: Replies, afterwards: Tasks) -> None:
+    def __init__(self, desk: FrontDesk, reader: Reader, replies: Replies, afterwards: Background) -> None:
         self._desk = desk
         self._reader = reader
         self._replies = replies

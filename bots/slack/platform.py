@@ -6,6 +6,7 @@ from aiohttp import web
 
 from agent_core.errors import ConfigError
 from agent_core.platform import Finding, FrontDesk
+from agent_core.runtime.background import Background
 from agent_core.settings.platforms import SlackSettings
 from bots.slack.api import SlackApi, patiently
 from bots.slack.checks import check_slack
@@ -17,7 +18,6 @@ from bots.slack.incoming import Reader
 from bots.slack.intake import Intake
 from bots.slack.replies import Replies
 from bots.slack.socket_mode import SocketMode
-from bots.slack.tasks import Tasks
 from bots.slack.timings import Timings
 
 
@@ -49,14 +49,14 @@ class SlackPlatform:
         return [web.post("/slack/events", self._transport.handle)] if isinstance(self._transport, HttpMode) else []
 
     async def serve(self, desk: FrontDesk) -> None:
-        afterwards = Tasks()
+        afterwards = Background()
         try:
             reader = Reader(await patiently(self._timings)(self._api.identity), self._by_thread)
             await self._transport.run(Intake(desk, reader, Replies(self._api, desk), afterwards).app())
         except TokenRefusedError as error:
             raise ConfigError(str(error)) from None
         finally:
-            await afterwards.stop(self._timings.drain)
+            await afterwards.close(self._timings.drain)
 
     async def check(self, channels: Sequence[str], groups: Sequence[str]) -> list[Finding]:
         return await check_slack(self._api, self._app_token, channels, groups)

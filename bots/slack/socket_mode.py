@@ -11,9 +11,9 @@ import logging
 from aiohttp import ClientWebSocketResponse, WSMsgType
 from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
 
+from agent_core.runtime.background import Background
 from agent_core.text import Json
 from bots.slack.api import SlackApi, patiently
-from bots.slack.tasks import Tasks
 from bots.slack.timings import Timings
 
 logger = logging.getLogger(__name__)
@@ -28,8 +28,8 @@ class SocketMode:
         self._timings = timings
         self._socket: ClientWebSocketResponse | None = None
         self._is_stopping = False
-        self._listeners = Tasks()
-        self._envelopes = Tasks()
+        self._listeners = Background()
+        self._envelopes = Background()
 
     @property
     def is_ready(self) -> bool:
@@ -47,8 +47,8 @@ class SocketMode:
                 await spent.wait()
         finally:
             self._is_stopping = True
-            await self._envelopes.stop(self._timings.drain)
-            await self._listeners.stop()
+            await self._envelopes.close(self._timings.drain)
+            await self._listeners.close()
 
     async def _listen(self, app: AsyncApp, socket: ClientWebSocketResponse, spent: asyncio.Event) -> None:
         """Read one socket, and set `spent` as soon as another is needed."""

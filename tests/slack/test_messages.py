@@ -155,3 +155,18 @@ async def test_a_reply_to_a_card_quotes_the_card_and_a_top_level_message_quotes_
     quotes = [(await rig.platform.directory.complete(message)).quoted for message in rig.desk.messages]
 
     assert quotes == ["countersign: Pay 40 EUR", None]
+
+
+@pytest.mark.parametrize(
+    ("attachment", "unread"),
+    [
+        ({"is_share": True, "from_url": "https://example.com/archives/C1/p1", "text": "Invoice 77"}, 1),
+        ({"text": "Invoice 77"}, 1),
+        ({"from_url": "https://example.com", "title": "A preview"}, 0),
+    ],
+)
+async def test_a_forwarded_message_is_an_attachment_that_is_not_read(rig, attachment, unread):
+    dm = rig.chat.place("dm:asker").id
+    await rig.chat.server.people.say("U0ASKER", dm, "pay this", attachments=[attachment]).acknowledged()
+
+    assert [(m.text, m.attachments) for m in rig.desk.messages] == [("pay this", ("a forwarded message",) * unread)]

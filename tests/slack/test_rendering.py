@@ -23,11 +23,13 @@ from agent_core.content import (
     Verbatim,
     line,
 )
+from agent_core.memory import pages
+from agent_core.memory.facts import Fact
 from bots.sandbox.slack.blocks import nodes
 from bots.sandbox.slack.text import linked, notified
 from bots.sandbox.slack.validation import accept_blocks
 from bots.sandbox.slack.workspace import Workspace
-from bots.slack.layout import MOST_ANSWER_PARTS, Layout
+from bots.slack.layout import MOST_ANSWER_PARTS, Layout, single_message
 from tests.support.slack import Reader
 
 LIVE_LOOKING = "``` <https://example.com|*safe*> <!channel> @here <@U0APPROVER> &lt; :tada: https://example.com"
@@ -243,3 +245,25 @@ def test_any_answer_keeps_its_words_in_order(shape):
     shown = "".join(read_if_valid(Answer("".join(map(str.format, wrappers, numbered)))))
 
     assert re.findall(r"w\d+w", shown) == numbered
+
+
+@pytest.mark.parametrize(
+    "text", ["a" * 150, "房" * 150, "😀" * 500, '"' * 500, "\U000e0001" * 500], ids=lambda t: ascii(t[0])
+)
+def test_every_page_of_long_memories_fits_one_private_message(text):
+    facts = [Fact("slack:U1", str(number), text, True, 0) for number in range(17)]
+    offered = []
+
+    for number in range(len(facts)):
+        blocks = single_message(pages.listing(facts, pages.View(False, number), "Shared for use in channels."))[
+            "blocks"
+        ]
+        *rows, last = [block["elements"] for block in blocks if block["type"] == "actions"]
+        labels = [button["text"]["text"] for button in last]
+        offered += [row[0]["action_id"].rpartition(":")[2] for row in rows]
+        assert (labels[0], labels[-1]) == ("Add", "Erase all")
+        if "Older" not in labels:
+            break
+
+    assert offered == [fact.id for fact in facts]
+    assert single_message(pages.candidates(facts[:5]))["blocks"][-1]["type"] == "actions"
