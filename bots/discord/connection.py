@@ -29,6 +29,7 @@ class Connection:
         self._paused_until = 0.0
         self.is_live = False  # whether the gateway is connected, and so keeps the client's caches current
         self.guild_of: dict[int, int | None] = {}  # for each channel met so far; None for a DM
+        self.recipient_of: dict[int, int] = {}  # for each DM met so far
 
     @property
     def live_client(self) -> discord.Client | None:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import discord
 
-from agent_core.content import Content
+from agent_core.content import Content, Notice
+from agent_core.errors import MessageGoneError
 from agent_core.events import Origin, Place
 from agent_core.text import Json
 from bots.discord import rendering
@@ -13,6 +14,7 @@ from bots.discord.connection import Connection
 from bots.discord.ids import core_id, is_discord_id, message_link, snowflake
 from bots.discord.marks import Mark
 from bots.discord.parts import message_arguments
+from bots.discord.roles import with_role_names
 
 _MOST_MARKS = 1000
 _CLOCK_SLACK = 60  # seconds by which our clock may run ahead of Discord's
@@ -26,6 +28,8 @@ class DiscordCourier:
         self._marks: dict[str, Mark] = {}  # of recent messages, by id
 
     def lay_out(self, content: Content) -> Sequence[Json]:
+        if isinstance(content, Notice):
+            content = with_role_names(content, self._connection.live_client)
         return rendering.lay_out(content)
 
     async def post(self, place: Place, key: str, part: Json) -> str:
@@ -53,12 +57,19 @@ class DiscordCourier:
 
     async def delete(self, place: Place, message_id: str) -> None:
         async with self._connection.attempt(f"delete a message in {place.channel}") as client:
-            await _channel(client, place).get_partial_message(int(message_id)).delete()
+            try:
+                await _channel(client, place).get_partial_message(int(message_id)).delete()
+            except discord.HTTPException as error:
+                if error.status not in {404, 405}:
+                    raise
+                # Even without one of Discord's codes: a leftover draft must not hold up the card behind it.
+                raise MessageGoneError(f"The message in {place.channel} is gone, or cannot be deleted.") from error
 
     async def direct(self, user: str) -> Place:
         async with self._connection.attempt(f"open a DM with {user}") as client:
             channel = await client.create_dm(discord.Object(snowflake(user)))
         self._connection.guild_of[channel.id] = None
+        self._connection.recipient_of[channel.id] = snowflake(user)
         return Place(core_id(channel.id))
 
     async def mark_seen(self, origin: Origin) -> None:

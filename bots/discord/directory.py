@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import partial
 
 import discord
+from cachetools import TTLCache
 
 from agent_core.errors import TryLaterError, UndeliverableError
-from agent_core.events import Message
+from agent_core.events import Message, Origin
 from agent_core.platform import Profile
 from bots.discord.connection import Connection
-from bots.discord.ids import core_id, is_discord_id, snowflake
+from bots.discord.ids import core_id, is_discord_id, parent_of, snowflake
 from bots.shared.lookups import DEADLINE, cached_lookup
 
 AnyChannel = discord.abc.GuildChannel | discord.abc.PrivateChannel | discord.Thread
@@ -22,6 +23,8 @@ _FRESH = 2.0  # seconds for which roles and permissions are trusted
 _SETTLED = 3600.0  # for names, and for what never changes, such as a channel's server
 _MENTION = re.compile(r"<(@!?|@&|#)([0-9]{1,20})>")
 _MOST_NAMED = 20
+_MOST_MET = 10_000
+_MOST_SERVERS_ASKED = 2  # about one person, before Discord is asked about the account itself
 
 
 class DiscordDirectory:
@@ -31,6 +34,7 @@ class DiscordDirectory:
         self._connection = connection
         self._events = 0  # part of a membership's cache key, so that none outlives a click
         self._speaker: tuple[discord.Member, float] | None = None
+        self._met: TTLCache[str, Profile] = TTLCache(_MOST_MET, _SETTLED)
         cached = partial(cached_lookup, platform="Discord")
         self._profile = cached(self._fetch_profile, lifetime=_SETTLED)
         self._channel = cached(self._fetch_channel, lifetime=_SETTLED)
@@ -38,15 +42,26 @@ class DiscordDirectory:
         self._guild_ids = cached(self._fetch_guild_ids, lifetime=_FRESH)
         self._membership = cached(self._fetch_member, lifetime=_FRESH)
 
-    def heard_from(self, person: discord.User | discord.Member) -> None:
-        """Forget every membership but the one that arrived with this event."""
+    def meet(self, *people: discord.User | discord.Member) -> None:
+        """Keep the profiles that came with an event, which then need no call."""
+        self._met.update({core_id(person.id): _profile_of(person) for person in people})
+
+    def heard_from(self, person: discord.User | discord.Member, channel: int, guild: int | None) -> None:
+        """Learn what a live event tells, and forget every membership but the one that arrived with it."""
+        self.meet(person)
+        self._connection.guild_of[channel] = guild
+        if guild is None:
+            self._connection.recipient_of[channel] = person.id
         self._events += 1
         self._speaker = None
         if isinstance(person, discord.Member) and not person.guild.unavailable:
             self._speaker = (person, time.monotonic())
 
     async def profile(self, user: str) -> Profile:
-        return await self._profile(user)
+        try:
+            return self._met.get(user) or await self._profile(user)
+        except UndeliverableError:  # not cached, so that one wrong answer does not lock someone out
+            return Profile(user, is_person=False)
 
     async def in_group(self, user: str, group: str) -> bool:
         async with self._asking("check a role"):
@@ -61,7 +76,10 @@ class DiscordDirectory:
 
     async def can_see(self, user: str, channel: str) -> bool:
         async with self._asking("check who can see a channel"):
-            person, place = snowflake(user), await self.channel(channel)
+            person = snowflake(user)
+            if recipient := self._connection.recipient_of.get(snowflake(channel)):
+                return person == recipient
+            place = await self.channel(channel)
             if isinstance(place, discord.abc.PrivateChannel):
                 return isinstance(place, discord.DMChannel) and any(r.id == person for r in place.recipients)
             permissions = await self.permissions(person, place)
@@ -71,6 +89,7 @@ class DiscordDirectory:
         return False
 
     async def complete(self, message: Message) -> Message:
+        origin = await self._with_parent(message.origin)
         names = {}
         mentions = dict.fromkeys(_MENTION.findall(f"{message.text} {message.quoted}"))
         for sigil, number in list(mentions)[:_MOST_NAMED]:
@@ -81,7 +100,8 @@ class DiscordDirectory:
         def readable(text: str) -> str:
             return _MENTION.sub(lambda mention: names.get(mention[0], mention[0]), text)
 
-        return replace(message, text=readable(message.text), quoted=message.quoted and readable(message.quoted))
+        quoted = message.quoted and readable(message.quoted)
+        return replace(message, origin=origin, text=readable(message.text), quoted=quoted)
 
     async def channel(self, channel: str) -> AnyChannel:
         """Good for a channel's kind, server and parent. Its permissions may be out of date."""
@@ -132,6 +152,15 @@ class DiscordDirectory:
         guild = client.get_guild(guild_id) if client else None
         return guild if guild and not guild.unavailable else await self._listed_guild(guild_id)
 
+    async def _with_parent(self, origin: Origin) -> Origin:
+        """Rules see a thread as its channel, so no message goes on without it."""
+        if origin.is_dm or origin.parent:
+            return origin
+        try:
+            return replace(origin, parent=parent_of(await self.channel(origin.place.channel)))
+        except UndeliverableError as error:
+            raise TryLaterError(f"The bot cannot tell which channel a message belongs to. {error}") from error
+
     async def _name(self, sigil: str, number: int) -> str:
         if sigil == "#":
             return getattr(await self.channel(core_id(number)), "name", "DM")
@@ -142,11 +171,13 @@ class DiscordDirectory:
         return (await self.profile(core_id(number))).name
 
     async def _fetch_profile(self, user: str) -> Profile:
-        with suppress(UndeliverableError):
-            async with self._attempt(f"look up {user}") as client:
-                found = await client.fetch_user(snowflake(user))
-                return Profile(found.display_name, is_person=not (found.bot or found.system))
-        return Profile(user, is_person=False)
+        # An approver's membership is wanted next anyway, and it brings the profile along.
+        live = self._connection.live_client
+        for guild in live.guilds[:_MOST_SERVERS_ASKED] if live else ():
+            if member := await self.member(guild, snowflake(user)):
+                return _profile_of(member)
+        async with self._attempt(f"look up {user}") as client:
+            return _profile_of(await client.fetch_user(snowflake(user)))
 
     async def _fetch_channel(self, channel: str) -> AnyChannel:
         async with self._attempt(f"look up {channel}") as client:
@@ -167,3 +198,8 @@ class DiscordDirectory:
         async with self._asking("look up a member"):
             return await guild.fetch_member(user)
         return None
+
+
+def _profile_of(person: discord.User | discord.Member) -> Profile:
+    """Without a server's nickname, so that someone has one name everywhere."""
+    return Profile(person.global_name or person.name, is_person=not (person.bot or person.system))

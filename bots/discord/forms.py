@@ -42,6 +42,8 @@ class Draft:
     @property
     def pages(self) -> list[Sequence[Field]]:
         editable = [field for field in self.form.fields if field.kind != "fixed"]
+        if len(editable) == _INPUTS and len(self.remark_rows) > sum(not _description(field) for field in editable):
+            return [editable[:-1], editable[-1:]]  # a full modal has no room for both the hints and the remarks
         return [editable[start : start + _INPUTS] for start in range(0, len(editable), _INPUTS)] or [[]]
 
     @property
@@ -50,11 +52,16 @@ class Draft:
         fixed = [f"{field.label}: {field.hint}" for field in self.form.fields if field.kind == "fixed"]
         return [remark for remark in (self.form.intro, *fixed) if remark.strip()]
 
+    @property
+    def remark_rows(self) -> list[str]:
+        """The remarks, in pieces that fit under a label."""
+        return [row for remark in self.remarks for row in textwrap.wrap(remark, _DESCRIPTION)]
+
     def filled_in(self, components: Sequence[Any]) -> Self:
         """With the values of a submitted modal."""
         fields = {field.id: field for field in self.form.fields}
         typed = dict(self.typed)
-        for control in (label["component"] for label in components if "component" in label):
+        for control in _controls(components):
             field = fields[control["custom_id"]]
             if control["type"] == discord.ComponentType.string_select.value:
                 typed[field.id] = "".join(_choices(field)[int(index)] for index in control.get("values") or ())
@@ -71,18 +78,17 @@ def modal(draft: Draft, key: str, page: int, *, from_overview: bool) -> discord.
     dialog = discord.ui.Modal(title=title, custom_id=custom_id)
     fields, overflow = pages[page], []
     if len(fields) == _INPUTS:
-        # No room is left for text. An overview will show it; without one, it goes under the labels.
+        # No room is left for text. An overview will show it; without one, it goes under the labels that have no hint.
         if len(pages) == 1:
-            overflow = [row for remark in draft.remarks for row in textwrap.wrap(remark, _DESCRIPTION)]
+            overflow = draft.remark_rows
     elif draft.remarks or not fields:
         dialog.add_item(discord.ui.TextDisplay(escape(shorten("\n".join(draft.remarks) or title, _TEXT // 2))))
     for field in fields:
-        name = _name(field)
-        description = overflow.pop(0) if overflow else field.hint or (name if len(name) > _LABEL else "")
+        description = _description(field) or (overflow.pop(0) if overflow else "")
         control = _control(field, draft.typed.get(field.id, field.value))
         dialog.add_item(
             discord.ui.Label(
-                text=shorten(name, _LABEL), description=shorten(description, _DESCRIPTION), component=control
+                text=shorten(_name(field), _LABEL), description=shorten(description, _DESCRIPTION), component=control
             )
         )
     dialog.stop()  # a stopped modal is sent but not kept
@@ -114,6 +120,15 @@ def invitation(key: str, page: int) -> Notice:
 
 def _name(field: Field) -> str:
     return " ".join(field.label.split()) or field.id
+
+
+def _description(field: Field) -> str:
+    return field.hint or (_name(field) if len(_name(field)) > _LABEL else "")
+
+
+def _controls(components: Sequence[Json]) -> list[Json]:
+    """A submitted input comes inside a label, or in the older form inside a row."""
+    return [c for holder in components for c in holder.get("components", [holder.get("component")]) if c]
 
 
 def _choices(field: Field) -> Sequence[str]:

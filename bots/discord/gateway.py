@@ -3,15 +3,14 @@
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any
 
 import discord
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
 from agent_core.errors import ConfigError, RefusedError, TryLaterError, UndeliverableError
 from agent_core.platform import Courier, FrontDesk
+from agent_core.runtime.background import Background
 from bots.discord.connection import Connection
 from bots.discord.directory import DiscordDirectory
 from bots.discord.errors import REFUSED_LOGIN
@@ -48,8 +47,9 @@ class Gateway:
         self._intake = Intake(connection, directory, courier, desk, self._retry)
         self._interactions = Interactions(desk, patience)
         self._bot = 0
-        self._handlers: set[asyncio.Task[None]] = set()  # given a moment to finish on the way out
-        self._chores: set[asyncio.Task[None]] = set()
+        self._handlers = Background()  # given a moment to finish on the way out
+        self._chores = Background()
+        self._outage: asyncio.Timeout | None = None
 
     async def run(self) -> None:
         lost: Exception | None
@@ -58,13 +58,9 @@ class Gateway:
                 log.warning("Discord: the connection was lost. %s", lost)
         finally:
             try:
-                if self._handlers:
-                    await asyncio.wait(self._handlers, timeout=_PARTING_SECONDS)
+                await self._handlers.close(_PARTING_SECONDS)
             finally:
-                unfinished = self._handlers | self._chores
-                for task in unfinished:
-                    task.cancel()
-                await asyncio.gather(*unfinished, return_exceptions=True)
+                await self._chores.close()
 
     async def _spell(self) -> Exception | None:
         """Listen until a failure. One that ends a long spell is returned, not raised, so the back-off starts over."""
@@ -86,7 +82,10 @@ class Gateway:
         for handler in (*events, self.before_identify_hook):
             setattr(client, handler.__name__, handler)
         try:
-            await client.connect()
+            async with asyncio.timeout(None) as self._outage:
+                await client.connect()
+        except TimeoutError:
+            raise TryLaterError("Discord's gateway has not come back.") from None
         except discord.ConnectionClosed as error:
             refusal = f"Discord's gateway refused the bot with code {error.code}. Check `discord.gateway_url`."
             raise ConfigError(REFUSED_LOGIN if error.code == 4004 else refusal) from None
@@ -96,6 +95,7 @@ class Gateway:
             # This is how discord.py 2.7 reports that its first socket did not open.
             raise TryLaterError("The bot could not reach Discord's gateway.") from None
         finally:
+            self._outage = None
             self._connection.is_live = False
             # Only the socket is closed: the courier still needs the client while the outbox drains.
             if client.ws:
@@ -107,38 +107,39 @@ class Gateway:
             await asyncio.sleep(5 * self._backoff)  # Discord takes one IDENTIFY every five seconds
 
     async def on_connect(self) -> None:
-        self._connection.is_live = True
-        _start(self._intake.catch_up(), self._chores)
-        _start(self._retry.copy()(self._register_command), self._chores)
+        self._set_live(True)
+        self._chores.start(self._intake.catch_up())
+        self._chores.start(self._retry.copy()(self._register_command))
 
     async def on_resumed(self) -> None:
-        self._connection.is_live = True
+        self._set_live(True)
 
     async def on_disconnect(self) -> None:
-        self._connection.is_live = False
+        self._set_live(False)
 
     async def on_message(self, message: discord.Message) -> None:
         if not message.author.bot:
-            _start(self._intake.take(message, self._bot), self._handlers)
+            self._handlers.start(self._intake.take(message, self._bot))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        self._directory.heard_from(interaction.user)
-        _start(self._interactions.answer(interaction), self._handlers)
+        assert interaction.channel_id
+        self._directory.heard_from(interaction.user, interaction.channel_id, interaction.guild_id)
+        self._handlers.start(self._interactions.answer(interaction))
+
+    def _set_live(self, is_live: bool) -> None:
+        """discord.py's own waits between tries grow to 17 minutes, so it is given only so long to reconnect."""
+        self._connection.is_live = is_live
+        if self._outage is None or self._outage.expired():
+            return
+        if is_live:
+            self._outage.reschedule(None)
+        elif self._outage.when() is None:
+            self._outage.reschedule(asyncio.get_running_loop().time() + _LONGEST_WAIT * self._backoff)
 
     async def _register_command(self) -> None:
         async with self._connection.attempt("register /countersign") as client:
             assert client.application_id
             await client.http.bulk_upsert_global_commands(client.application_id, [COMMAND])
-
-
-def _start(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> None:
-    def finished(task: asyncio.Task[None]) -> None:
-        tasks.discard(task)
-        if not task.cancelled() and task.exception():
-            log.error("A Discord event could not be handled.", exc_info=task.exception())
-
-    tasks.add(task := asyncio.create_task(work))
-    task.add_done_callback(finished)
 
 
 def _may_pass(error: BaseException) -> bool:

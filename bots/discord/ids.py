@@ -2,6 +2,8 @@
 
 import re
 
+import discord
+
 from agent_core.errors import UndeliverableError
 from agent_core.events import Origin, Place
 
@@ -26,7 +28,11 @@ def message_link(guild: int | None, channel: int, message: int | str) -> str:
     return f"https://discord.com/channels/{guild or '@me'}/{channel}/{message}"
 
 
-def origin(guild: int | None, channel: int, message: int | None = None) -> Origin:
+def parent_of(channel: object) -> str | None:
+    return core_id(channel.parent_id) if isinstance(channel, discord.Thread) else None
+
+
+def origin(guild: int | None, channel: int, message: int | None = None, parent: str | None = None) -> Origin:
     """A thread is a channel of its own, and so a conversation of its own."""
     link = message_link(guild, channel, message) if message else None
-    return Origin(core_id(channel), Place(core_id(channel)), guild is None, str(message or ""), link)
+    return Origin(core_id(channel), Place(core_id(channel)), guild is None, str(message or ""), link, parent)

@@ -52,8 +52,8 @@ class Intake:
         if message is None:
             await self._explain_role_mention(event)
             return
-        self._connection.guild_of[event.channel.id] = guild
-        self._directory.heard_from(event.author)
+        self._directory.heard_from(event.author, event.channel.id, guild)
+        self._directory.meet(*event.mentions)
         channel = message.origin.place.channel
         # Taking a message moves its channel's mark, so the marks are read, and the gap is filled, first.
         async with self._reading_marks:
@@ -102,6 +102,7 @@ class Intake:
         for event in filter(_is_from_a_person, page):
             # History does not say whether it is a DM's.
             if message := _addressed(event, _guild_id(await self._directory.channel(channel)), client.user.id):
+                self._directory.meet(event.author, *event.mentions)
                 await self._hand_over(message)
         return page[-1].id if len(page) == _PAGE else None
 
@@ -146,7 +147,7 @@ def _addressed(event: discord.Message, guild: int | None, bot: int) -> Message |
         quoted = f"{replied_to.author.display_name}: {without_mark(replied_to.content)}"
     return Message(
         user=ids.core_id(event.author.id),
-        origin=ids.origin(guild, event.channel.id, event.id),
+        origin=ids.origin(guild, event.channel.id, event.id, ids.parent_of(event.channel)),
         text=re.sub(f"<@!?{bot}> ?", "", event.content).strip(),
         attachments=tuple(attachment.filename for attachment in event.attachments),
         quoted=quoted,

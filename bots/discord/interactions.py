@@ -85,7 +85,8 @@ class Interactions:
         user, data = ids.core_id(interaction.user.id), cast("dict[str, Any]", interaction.data)
         if interaction.type is discord.InteractionType.application_command:
             text = "".join(option["value"] for option in data.get("options", ()))
-            return await self._desk.command(user, ids.origin(interaction.guild_id, interaction.channel_id), text)
+            origin = ids.origin(interaction.guild_id, interaction.channel_id, parent=ids.parent_of(interaction.channel))
+            return await self._desk.command(user, origin, text)
         action: str = data["custom_id"]
         click = Click(user, action, ids.core_id(interaction.channel_id), is_private=interaction.guild_id is None)
         match action.partition(":"):

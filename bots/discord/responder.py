@@ -7,6 +7,7 @@ import discord
 from agent_core.content import Notice
 from bots.discord.parts import message_arguments
 from bots.discord.rendering import lay_out
+from bots.discord.roles import with_role_names
 
 _ANSWERED_ELSEWHERE = {40060, 10062}
 
@@ -35,7 +36,7 @@ class Responder:
             await self._interaction.delete_original_response()
 
     async def show(self, notice: Notice) -> None:
-        parts = lay_out(notice)
+        parts = lay_out(with_role_names(notice, self._interaction.client))
         first, *others = messages = [message_arguments(part) for part in parts]
         for number, message in enumerate(messages if others else (), 1):
             message["content"] += f"\n-# {number} of {len(messages)}"

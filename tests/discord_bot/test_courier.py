@@ -191,3 +191,10 @@ def test_the_invite_asks_for_what_the_bot_needs_and_no_more():
         "scope": ["bot applications.commands"],
         "permissions": [str(VIEW | SEND | HISTORY | SEND_IN_THREADS)],
     }
+
+
+async def test_a_draft_that_cannot_be_deleted_counts_as_gone(discord, platform):
+    discord.server.fail("DELETE /channels", 404)
+
+    with pytest.raises(MessageGoneError):
+        await platform.courier.delete(Place(discord.channel("general")), "1")

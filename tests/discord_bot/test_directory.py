@@ -1,6 +1,6 @@
 import pytest
 
-from agent_core.content import Button, Buttons, Notice, note
+from agent_core.content import Button, Buttons, Mention, Notice, line, note
 from agent_core.errors import TryLaterError
 from agent_core.platform import Profile
 from tests.support.discord_server.world import HISTORY, VIEW
@@ -126,3 +126,21 @@ async def test_the_doctor_offers_the_invite_to_a_bot_in_no_server(discord, platf
     discord.world.guilds.clear()
 
     assert f"client_id={discord.world.application_id}" in (await platform.check([], []))[-1].detail
+
+
+async def test_one_answer_of_no_such_user_is_not_kept(discord, platform):
+    discord.server.fail(r"GET /users/\d", code=10013)
+
+    assert [(await platform.directory.profile(discord.user("asker"))).is_person for _ in range(2)] == [False, True]
+
+
+@pytest.mark.parametrize("notify", [False, True])
+async def test_a_role_is_written_out_unless_it_is_to_be_notified(discord, bot, desk, notify):
+    await discord.server.gateway.delivered()
+    desk.outcomes["waiting"] = notice = Notice("Pay", (line(Mention(discord.finance_group(), "id", "group", notify)),))
+
+    (part,) = bot.courier.lay_out(notice)
+    private = await discord.command("waiting", where="dm:approver")
+
+    assert part["text"] == private.raw["content"]
+    assert ("<@&" in part["text"], "finance" in part["text"]) == (notify, not notify)

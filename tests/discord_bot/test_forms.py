@@ -166,3 +166,16 @@ async def test_a_form_left_open_too_long_submits_nothing(discord, bot, desk, car
 
     assert "This form has expired" in (await discord.submit(form)).note
     assert desk.submissions == []
+
+
+@pytest.mark.parametrize(("hinted", "pages"), [(1, 1), (4, 1), (5, 2)])
+async def test_neither_a_hint_nor_the_intro_gives_way_in_a_full_form(discord, bot, desk, card, hinted, pages):
+    fields = tuple(Field(f"f{n}", f"field {n}", value="1", hint=f"In EUR {n}." * (n < hinted)) for n in range(5))
+    desk.outcomes["edit:1"] = replace(FORM, fields=fields)
+
+    form = (await discord.click(card, "Edit")).form
+    await discord.submit(form, {"field 4": "2"})
+
+    assert all(words in form.text for words in (FORM.intro, *(field.hint for field in fields)))
+    assert len(form.raw["pages"]) == pages
+    assert desk.submissions[0][1]["f4"] == "2"

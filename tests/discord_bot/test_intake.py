@@ -2,9 +2,10 @@ import asyncio
 import logging
 
 import pytest
+from discord.backoff import ExponentialBackoff
 
 from agent_core.content import Answer
-from agent_core.errors import ConfigError
+from agent_core.errors import ConfigError, TryLaterError
 from agent_core.events import Message, Origin, Place
 from tests.support.chat import until
 from tests.support.discord_server.world import VIEW
@@ -38,6 +39,38 @@ async def test_a_thread_is_a_conversation_of_its_own(discord, bot, desk):
 
     origin = desk.received[1].origin
     assert (origin.conversation, origin.place, origin.is_dm) == (f"discord:{first}", Place(f"discord:{first}"), False)
+
+
+@pytest.mark.parametrize("is_announced", [True, False])
+async def test_a_thread_names_its_channel_even_if_the_gateway_never_described_it(discord, bot, desk, is_announced):
+    discord.server.gateway.repeat = int(is_announced)
+    discord.places["thread"] = discord.server.messages.start_thread(discord.places["general"])
+    discord.server.gateway.repeat = 1
+    for where in ("thread", "general", "dm:asker"):
+        await discord.say(where, where=where)
+    await has_received(desk, "thread", "general", "dm:asker")
+
+    parents = [(await bot.directory.complete(message)).origin.parent for message in desk.received]
+
+    assert parents == [discord.channel("general"), None, None]
+
+
+async def test_a_message_whose_channel_cannot_be_found_does_not_go_on(discord, platform):
+    message = Message(discord.user("asker"), Origin("discord:1", Place("discord:1"), False), "pay")
+
+    with pytest.raises(TryLaterError, match="which channel"):
+        await platform.directory.complete(message)
+
+
+async def test_a_long_wait_inside_the_library_does_not_keep_the_bot_away(discord, bot, desk, monkeypatch):
+    monkeypatch.setattr(ExponentialBackoff, "delay", lambda _: 1024)
+    discord.server.fail("GET /gateway", 503)
+    discord.server.gateway.cut()
+
+    await until(lambda: discord.server.gateway.identifies == 2)
+    await discord.say("back?")
+
+    await has_received(desk, "back?")
 
 
 async def test_only_people_who_address_the_bot_are_heard(discord, bot, desk, post):

@@ -1,6 +1,7 @@
 """What is particular to Discord, with the real core. The scenarios that every platform shares are elsewhere."""
 
 import math
+import re
 
 import pytest
 
@@ -224,3 +225,45 @@ async def test_discord_works_while_slack_is_down(both, discord, slack):
     await slack.server.sockets.close()
 
     await both.still_talks()
+
+
+def barest(kind, event):
+    """An event without the fields that Discord's documentation lets it omit."""
+    if kind == "MESSAGE_CREATE":
+        needed = {"id", "channel_id", "type", "content", "author", "mentions", "mention_roles", "guild_id", "member"}
+        author = {key: value for key, value in event["author"].items() if key != "global_name"}
+        return {key: value for key, value in event.items() if key in needed} | {"author": author}
+    if kind == "INTERACTION_CREATE":
+        event = {key: value for key, value in event.items() if key not in {"channel_id", "message"}}
+        return event if "guild_id" in event else event | {"channel": {"id": event["channel"]["id"], "type": 1}}
+    return event
+
+
+@pytest.mark.parametrize(("where", "signer"), [("general", "approver"), ("dm:asker", "asker")])
+async def test_asking_editing_and_signing_need_only_the_barest_events_and_routes(team, discord, bank, where, signer):
+    gateway, dispatch = discord.server.gateway, discord.server.gateway.dispatch
+    gateway.dispatch = lambda kind, event, *intent: dispatch(kind, barest(kind, event), *intent)
+    discord.server.fail("DELETE /channels", 404, times=math.inf)
+    await team.start(f'[default_rule]\napprovers = ["<{signer}>"]\nself_approval = true')
+    card = await team.ask(at=where)
+
+    await discord.submit((await discord.click(card, "Edit", by=signer)).form, {"amount": "90"})
+
+    await discord.expect("Noted: Paid 90 to Acme.", where)
+    reads = {re.sub(r"\d{9,}", "N", request) for request in discord.server.requests if request.startswith("GET")}
+    assert reads <= {"GET /gateway", "GET /users/@me", "GET /oauth2/applications/@me", "GET /guilds/N/members/N"}
+
+
+async def test_a_rule_on_a_channel_holds_in_its_threads(team, discord, model, bank):
+    rule = '[[rules]]\ntools = ["send_payment"]\n'
+    await team.start(f'{rule}when = "channel.id == \'<#general>\'"\naction = "deny"\n{rule}action = "allow"')
+    discord.server.gateway.repeat = 0
+    thread = discord.server.messages.start_thread(discord.places["general"])
+    discord.server.gateway.repeat = 1
+    model.will_call("send_payment", **PAYMENT[1])
+    model.will_say("That was refused.")
+
+    await discord.say("Pay Acme", thread=thread.id)
+
+    await discord.expect("That was refused.")
+    assert bank.calls == []
