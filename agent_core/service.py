@@ -143,7 +143,7 @@ async def open_service(
         )
         desk = Desk(
             books=books,
-            signing=Signing(books, judge, rulebook, people, lookups, registry, limits.argument_chars),
+            signing=Signing(books, judge, rulebook, people, lookups, registry, limits.argument_chars, redact),
             commands=Commands(
                 books, Listings(books, rulebook, people, lookups), memory, people, lookups, rulebook, wake
             ),

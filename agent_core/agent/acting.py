@@ -63,7 +63,7 @@ class Acting:
         if problem := turn["problems"].get(call["id"]) or self._problem(tool, call["function"]["arguments"]):
             return f"Error, not executed. {problem}"
         assert tool
-        if turn["is_relayed"] and ToolRef.of(tool).is_personal:
+        if turn["prompted_by"] and ToolRef.of(tool).is_personal:
             return f"Not executed. {tool.alias} acts for {turn['name']}, and those were someone else's words."
         args = json.loads(call["function"]["arguments"])
         deed["digest"] = call_digest(tool.key, args)
@@ -79,6 +79,7 @@ class Acting:
             origin=context.origin,
             requester=Standing(turn["user"], turn["name"]),
             tool=ToolRef.of(tool),
+            prompted_by=[Standing(*replier) for replier in turn["prompted_by"].items()],
             task=shorten(turn["task"], 300),
             reason=shorten(message["content"] or "", 1000),
             echoes=(_echo(message), _echo(call)),

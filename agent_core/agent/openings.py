@@ -36,8 +36,9 @@ def for_decision(request: Request, people: People) -> Turn:
         tool_message(call.id, outcomes.tool_result(request)),
     ]
     turn = new_turn(request.requester.user, request.requester.name, request.task, messages)
-    if request.state == "replied" and request.outcome and request.outcome.by:
-        turn["is_relayed"] = not request.is_requester(request.outcome.by.user, people)
+    replier = request.outcome.by if request.outcome and request.state == "replied" else None
+    repliers = filter(None, [*request.prompted_by, replier])
+    turn["prompted_by"] = {each.user: each.name for each in repliers if not request.is_requester(each.user, people)}
     if not request.is_question:
         turn["deeds"] = [Deed(tool=call.name, state=request.state, step=0, digest=request.digest)]
         turn["decided"] = {call_digest(request.tool.key, revision.args): "refuse" for revision in request.revisions}

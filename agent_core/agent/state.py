@@ -29,7 +29,7 @@ class Turn(TypedDict):
     problems: dict[str, str]  # by call id: why a call of the last reply could not be read
     deeds: list[Deed]
     decided: dict[str, Literal["refuse", "ask"]]  # by digest: what to do if a call is proposed again
-    is_relayed: bool  # it carries on from the words of someone other than `user`
+    prompted_by: dict[str, str]  # the names, by id, of others whose Reply it carries on from
     notes: list[str]  # for the person, below the answer
     answer: str
     is_answered: bool  # by the model itself, not by a guard or a card
@@ -84,7 +84,7 @@ def new_turn(user: str, name: str, task: str, messages: list[Json]) -> Turn:
         problems={},
         deeds=[],
         decided={},
-        is_relayed=False,
+        prompted_by={},
         notes=[],
         answer="",
         is_answered=False,

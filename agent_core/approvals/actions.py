@@ -78,7 +78,7 @@ def _is_offered(action: Action, request: Request) -> bool:
         return action.verb in {"reply", "show"} or (action.verb == "pick" and action.choice in choices)
     if request.state != "waiting" or action.verb == "show":
         return True
-    return request.terms is not None and action.verb in request.terms.buttons
+    return action.verb in request.buttons
 
 
 def _admit_signature(request: Request, who: Standing, people: People) -> None:

@@ -161,6 +161,7 @@ def _columns(request: Request) -> Json:
         "state": request.state,
         "revision": request.revision,
         "digest": request.digest,
+        "sent_at": request.sent_at,
         "due_at": min(request.deadlines().values(), default=None),
         "body": request.model_dump(mode="json", exclude_defaults=True),
     }

@@ -43,11 +43,7 @@ TITLES = {
     "withdrawn": "Withdrawn",
     "expired": "Expired",
 }
-_TWIN_FATES = {
-    "ran": "already ran",
-    "failed": "was tried and failed",
-    **dict.fromkeys(("running", "unknown", "left"), "may have run"),
-}
+_TWIN_FATES = {"ran": "already ran", "failed": "was tried and failed"}
 _BUTTONS = {
     "waiting": {
         "approve": "Approve",
@@ -107,6 +103,9 @@ class Card:
         where: list[Span] = [" in a DM"] if origin.is_dm else [" in ", self.mentions.channel(origin.place.channel)]
         link: list[Span] = [" · ", Link("See the message", origin.link)] if origin.link else []
         yield line("Asked by ", self.mentions.person(request.requester), *where, *link)
+        if request.prompted_by:
+            repliers = joined([self.mentions.person(replier) for replier in request.prompted_by])
+            yield line(Strong("Note: "), "the agent proposed this after a reply by ", *repliers, ".")
         if request.reason:
             yield line("The agent's reason, in its own words:", small=True)
             yield Quote(shorten(visible(request.reason), QUOTED_CHARS))
@@ -133,7 +132,7 @@ class Card:
         request, terms = self.request, self.request.terms
         assert terms
         if self.twin:
-            fate = _TWIN_FATES.get(self.twin.state, "is also waiting")
+            fate = _TWIN_FATES.get(self.twin.state, "may have run" if self.twin.sent_at else "is also waiting")
             yield line(
                 Strong("Warning: "),
                 f"an identical call {fate} ({self.twin.id}, asked ",
@@ -146,7 +145,8 @@ class Card:
         elif request.approvers is None:
             yield line("Can sign: anyone in this conversation", "" if terms.authors_may_sign else " but its authors")
         else:
-            can_sign = self.mentions.principals(self._unbarred(request.approvers), notify=self.role == "main")
+            in_dm = self.role == "copy" or (request.origin.is_dm and terms.channel == request.origin.place.channel)
+            can_sign = self.mentions.principals(self._unbarred(request.approvers), notify=not in_dm)
             yield line("Can sign: ", *can_sign, escalated)
         signers = self._signers()
         progress = f"{len(request.signers(self.mentions.people))} of {terms.quorum}"
@@ -215,8 +215,8 @@ class Card:
 
     def _buttons(self) -> Iterator[Block]:
         labels = _BUTTONS.get(self.request.state, {})
-        if self.request.state == "waiting" and self.request.terms:
-            offered = set(self.request.terms.buttons) - ({"approve", "always"} if self.role == "status" else set())
+        if self.request.state == "waiting":
+            offered = self.request.buttons - ({"approve", "always"} if self.role == "status" else set())
             labels = {verb: label for verb, label in labels.items() if verb in offered}
         if labels:
             yield Buttons(tuple(self._button(label, verb) for verb, label in labels.items()))

@@ -1,7 +1,9 @@
 """What an operator can do to requests from the command line."""
 
+from agent_core.approvals import previews
 from agent_core.approvals.books import Transaction, find
 from agent_core.approvals.people import Standing
+from agent_core.approvals.request import Preview
 from agent_core.errors import RefusedError
 from agent_core.storage.tables import requests
 
@@ -22,6 +24,10 @@ def resume(tx: Transaction, operator: Standing) -> int:
     for request in reversed(held):
         tx.load(request.id).held = False
         tx.tell_agent(request)
+    for request in find(tx.connection, requests.c.state == "waiting"):
+        if request.current.preview == Preview(text=previews.PAUSED, failed=True):
+            tx.load(request.id).current.preview = None
+            tx.refresh_cards(request)
     return len(held)
 
 

@@ -6,6 +6,7 @@ from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
 from agent_core.approvals.request import OPEN_STATES, Request
+from agent_core.approvals.twins import warn_twins
 from agent_core.storage.tables import requests
 from agent_core.tools.tool import BUILT_IN
 
@@ -43,6 +44,7 @@ class Gate:
                 "asked",
                 request.requester.user,
                 rule=request.rule,
+                **({"prompted_by": [each.user for each in request.prompted_by]} if request.prompted_by else {}),
                 channel=request.origin.place.channel,
                 message=request.origin.message_id,
                 # What someone asks to have remembered must stay erasable, and the chain is not.
@@ -52,6 +54,8 @@ class Gate:
                 refuse(tx, request, refusal)
             else:
                 self._judge.apply(tx, request, ruling, must_ask=must_ask)
+                if request.state == "waiting":
+                    warn_twins(tx, request)
                 if ruling.escalate:
                     tx.record(request, "escalated", to=request.approvers)
             return request

@@ -61,6 +61,10 @@ def covering(tx: Transaction, request: Request, people: People) -> Grant | None:
     return None
 
 
+def is_live(tx: Transaction, grant_id: str) -> bool:
+    return bool(tx.connection.scalar(select(grants.c.expires_at > tx.now).where(grants.c.id == grant_id)))
+
+
 def revoke(tx: Transaction, grant_id: str, actor: str) -> None:
     ended = update(grants).where(grants.c.id == grant_id, grants.c.expires_at > tx.now).values(expires_at=0)
     requester = tx.connection.scalar(ended.returning(grants.c.requester))

@@ -10,7 +10,7 @@ from agent_core.approvals import budgets, grants
 from agent_core.approvals.books import Books, Role, Transaction
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.people import People, Standing
-from agent_core.approvals.request import Request, Terms, ToolRef
+from agent_core.approvals.request import GrantedVote, Request, Terms, ToolRef
 from agent_core.approvals.rules import Rulebook, Verdict
 from agent_core.errors import RefusedError
 from agent_core.events import Place
@@ -86,8 +86,8 @@ class Judge:
             request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
         if ruling.terms is None:
             return
-        if not must_ask and (grant := grants.covering(tx, request, self._people)):
-            request.grant = grant.given
+        if not (must_ask or request.prompted_by) and (grant := grants.covering(tx, request, self._people)):
+            request.grant = GrantedVote(by=grant.given.by, at=grant.given.at, grant=grant.id)
             return
         request.state, request.held = "waiting", False
         request.asked_at = request.asked_at or tx.now
@@ -127,8 +127,11 @@ class Judge:
             if stored.terms and ruling.terms and stored.terms.preview != ruling.terms.preview:
                 stored.current.preview = None
             stored.tool = draft.tool
+            lifetimes = (terms.expires_after for terms in (stored.terms, ruling.terms) if terms)
             if ruling.refusal:
                 tx.settle(stored, "denied", ruling.refusal)
+            elif was_waiting and tx.now >= stored.asked_at + min(lifetimes):
+                tx.settle(stored, "expired")
             else:
                 self.apply(tx, stored, ruling, must_ask=must_ask)
                 self.approve_if_signed(tx, stored)

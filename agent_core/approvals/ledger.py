@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Awaitable
 
-from sqlalchemy import bindparam, select
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from agent_core.approvals import grants
 from agent_core.approvals.books import Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
+from agent_core.approvals.twins import warn_twins
 from agent_core.log_context import concerning
 from agent_core.metrics import Metrics
 from agent_core.runtime.background import Background
 from agent_core.storage import scratch
 from agent_core.storage.database import DatabaseUnavailableError
-from agent_core.storage.tables import requests
 from agent_core.tools.registry import Registry
 from agent_core.tools.schemas import problems
 from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
@@ -23,9 +23,7 @@ from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError
 logger = logging.getLogger(__name__)
 
 INTERRUPTED = "The bot stopped while the call was under way."
-_WAITING_TWINS = (
-    select(requests.c.id).where(requests.c.digest == bindparam("digest"), requests.c.state == "waiting").limit(10)
-)
+RESEND_SECONDS = 3600  # servers forget an idempotency key in time
 
 
 class Ledger:
@@ -72,9 +70,10 @@ class Ledger:
             return request, False
         request.held = tx.chain.paused
         if request.held:
-            request.basis = "" if request.grant else request.basis  # the grant may end before the pause does
             tx.record(request, "held")
             tx.refresh_cards(request)
+        elif request.grant and not grants.is_live(tx, request.grant.grant):
+            request.basis = ""  # so that it is judged again, and gets its card
         elif request.terms and not request.is_signed(self._people):
             tx.settle(request, "denied", "The signatures no longer meet the rule.")
         elif obstacle:
@@ -83,8 +82,9 @@ class Ledger:
             tx.record(request, "cached", of=cached["request"])
             tx.settle(request, "ran", cached["text"])
         else:
-            request.state = "running"
-            tx.record(request, "sent", signers=self._signers(request), digest=request.digest)
+            request.state, request.sent_at, request.sent_revision = "running", tx.now, request.revision
+            under = {"grant": request.grant.grant} if request.grant else {}
+            tx.record(request, "sent", signers=self._signers(request), digest=request.digest, **under)
         return request, request.state == "running"
 
     async def _send(self, request: Request, tool: Tool) -> Request:
@@ -97,16 +97,26 @@ class Ledger:
 
     async def _recover(self, request: Request, tool: Tool | None, doubt: OutcomeUnknownError) -> Request:
         """Send a call of unknown outcome once more if that is harmless. Otherwise a person must decide."""
-        if tool and (tool.idempotent or tool.read_only) and await self._books.change(_may_resend, request.id):
+        if tool and (tool.idempotent or tool.read_only) and await self._books.change(self._may_resend, request.id):
             try:
-                return await self._finish(request, await self._call(request, tool))
+                result = await self._call(request, tool)
             except (NotSentError, OutcomeUnknownError) as error:
-                if tool.read_only:
-                    return await self._finish(request, Result(str(error), is_error=True))
+                result = Result(str(error), is_error=True)
+            # An error, such as "this key is in use", says nothing of what the first call did.
+            if tool.read_only or not result.is_error:
+                return await self._finish(request, result)
         unknown = await self._books.change(_mark_unknown, request, str(doubt))
         if doubt.late:
             self._background.start(self._await_late(request, doubt.late))
         return unknown
+
+    def _may_resend(self, tx: Transaction, request_id: str) -> bool:
+        request = tx.load(request_id)
+        is_recent = tx.now < (request.sent_at or 0) + RESEND_SECONDS
+        if request.state != "running" or tx.chain.paused or not (is_recent and self._judge.is_current(request)):
+            return False
+        tx.record(request, "resent")
+        return True
 
     async def _call(self, request: Request, tool: Tool) -> Result:
         logger.info("Calling %s", tool.key, extra={"request": request.id})
@@ -136,35 +146,28 @@ class Ledger:
 
 def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: bool) -> Request:
     request = tx.load(sent.id)
-    is_this_call = request.revision == sent.revision and request.state in {"running", "unknown", "left"}
-    # Someone pressed "Run again" while the first call was still at work. Its success makes the second needless.
-    is_rerun = request.state in {"waiting", "approved"} and request.digest == sent.digest and not result.is_error
-    if not (is_this_call or is_rerun):
-        tx.record(request, "late_result", of_revision=sent.revision, is_error=result.is_error, text=result.text[:2000])
+    is_last_attempt = request.sent_revision == sent.revision
+    has_result = request.state in {"ran", "failed"} and request.outcome and not request.outcome.by
+    if is_last_attempt and has_result:
+        return request  # the other of a call and its resend, or a commit whose answer was lost
+    if not is_last_attempt or (result.is_error and request.revision != sent.revision):
+        tx.record(request, "late_result", of_revision=sent.revision, failed=result.is_error, text=result.text[:2000])
+        fate = "failed" if result.is_error else "did run"
+        tx.tell_requester(request, f"A late answer came for {request.id}: its earlier attempt {fate}.")
         return request
+    # The tool's word settles it, whatever people have done since. After "Run again" it makes the second call needless.
     if request.state != "running":
         tx.tell_agent(request)
     elif was_sent:
         tx.spend(request)
-    if is_rerun:
-        request.current.votes = sent.current.votes
+    if request.revision != sent.revision:
+        request.current.votes, request.in_doubt = sent.current.votes, sent.in_doubt
     tx.settle(request, "failed" if result.is_error else "ran", result.text)
-    if result.is_error:
-        return request
-    if request.cache:
+    warn_twins(tx, request)
+    if request.cache and not result.is_error:
         key, lifetime = request.cache
         scratch.put(tx.connection, key, {"request": request.id, "text": result.text}, now=tx.now, lifetime=lifetime)
-    for twin_id in tx.connection.scalars(_WAITING_TWINS, {"digest": request.digest}).all():
-        tx.refresh_cards(tx.load(twin_id))  # so that they warn of this call
     return request
-
-
-def _may_resend(tx: Transaction, request_id: str) -> bool:
-    request = tx.load(request_id)
-    if request.state != "running" or tx.chain.paused:
-        return False
-    tx.record(request, "resent")
-    return True
 
 
 def _mark_unknown(tx: Transaction, sent: Request, cause: str) -> Request:
@@ -177,5 +180,6 @@ def _mark_unknown(tx: Transaction, sent: Request, cause: str) -> Request:
 def mark_unknown(tx: Transaction, request: Request, cause: str) -> None:
     tx.spend(request)
     tx.settle(request, "unknown", cause)
+    warn_twins(tx, request)
     if not tx.open_cards(request):
         tx.post_card(request, "main", request.origin.place)

@@ -97,7 +97,8 @@ class Lookups:
             accounts, key=lambda a: (platform_of(a) == "http", platform_of(a) != platform_of(channel))
         ):
             try:
-                await self.standing(account)
+                if (await self.standing(account)).is_outsider and account not in (request.approvers or ()):
+                    continue
                 return account, await self._can_see(account, channel)
             except TryLaterError:
                 return account, False

@@ -14,6 +14,7 @@ from agent_core.tools.tool import CallContext
 
 SECONDS = 10
 CHARS = 1500
+PAUSED = "Tool calls are paused."
 
 
 class Previews:
@@ -54,7 +55,7 @@ class Previews:
 
 def _announce(tx: Transaction, request: Request, tool: str, args: Json) -> None:
     if tx.chain.paused:
-        raise RefusedError("Tool calls are paused.")
+        raise RefusedError(PAUSED)
     tx.record(request, "preview_sent", lookup=tool, args=args)
 
 

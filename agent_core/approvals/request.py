@@ -72,6 +72,12 @@ class Vote(BaseModel):
     at: float
 
 
+class GrantedVote(Vote):
+    """The signature that a grant stands in for."""
+
+    grant: str
+
+
 class Preview(BaseModel):
     text: str
     failed: bool = False
@@ -99,6 +105,7 @@ class Request(BaseModel):
     origin: Origin
     requester: Standing
     tool: ToolRef
+    prompted_by: list[Standing] = []  # others whose Reply to an earlier card led to this one
     task: str = ""  # the start of what was asked for
     reason: str = ""  # the agent's own words
     echoes: tuple[Json, Json] = ({}, {})  # what the provider wants back on the message and on the call
@@ -109,10 +116,12 @@ class Request(BaseModel):
     rule: str = ""
     basis: str = ""  # a fingerprint of all that the rule was chosen by
     terms: Terms | None = None  # None for a call that nobody was asked about
-    grant: Vote | None = None  # the standing permission that it ran under
+    grant: GrantedVote | None = None
     cache: tuple[str, float] | None = None  # key and lifetime
     is_charged: bool = False  # to a budget, for a call that has not gone out yet
     asked_at: float = 0
+    sent_at: float | None = None
+    sent_revision: int = 0
     reminded: bool = False
     escalated: bool = False
     in_doubt: bool = False  # an earlier revision went out, and nobody knows whether it ran
@@ -138,6 +147,11 @@ class Request(BaseModel):
     @property
     def awaits_preview(self) -> bool:
         return bool(self.state == "waiting" and self.terms and self.terms.preview and not self.current.preview)
+
+    @property
+    def buttons(self) -> set[str]:
+        """Those of a waiting request. Other arguments would need another idempotency key than a call already sent."""
+        return set(self.terms.buttons if self.terms else ()) - ({"edit"} if self.in_doubt else set())
 
     @property
     def authors(self) -> list[str]:

@@ -73,6 +73,9 @@ class Rulebook:
 
     def options(self, request: Request, *, must_ask: bool) -> list[Verdict]:
         """The verdicts to try in turn. All but the last have a budget, which may be spent."""
+        if request.prompted_by:  # someone else's words must not draw on what the requester in particular may do
+            rules = (rule for _, rule in self.rules if names_tool(rule, request.tool))
+            must_ask |= any(rule.budget or "user" in (rule.when or "") for rule in rules)
         found = []
         for verdict in self._matches(request, must_ask):
             found.append(verdict)

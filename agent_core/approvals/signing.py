@@ -16,7 +16,7 @@ from agent_core.content import Form, Notice, note
 from agent_core.errors import RefusedError, TryLaterError
 from agent_core.events import Click, Place
 from agent_core.runtime.outbox import dm_with
-from agent_core.text import Json, storable, to_json
+from agent_core.text import Json, Redactor, storable, to_json
 from agent_core.tools.registry import Registry
 from agent_core.tools.schemas import problems
 
@@ -39,6 +39,7 @@ class Signing:
     lookups: Lookups
     registry: Registry
     argument_chars: int
+    redact: Redactor
 
     async def press(self, click: Click) -> Form | Notice | None:
         async with self._attempt(click) as attempt:
@@ -72,7 +73,7 @@ class Signing:
                     schema, money = self._schema(request), self.rulebook.money(request)
                     await self._edit(attempt, editing.edited(schema, request.current.args, money, values))
                 case "reply":
-                    await self._commit(attempt, self._close, storable(dialogs.reply_from(values)))
+                    await self._commit(attempt, self._close, self.redact(storable(dialogs.reply_from(values))))
                 case "always":
                     await self._commit(attempt, self._grant, values)
                 case _:
@@ -148,12 +149,11 @@ class Signing:
 
     async def _edit(self, attempt: _Attempt, args: Json) -> None:
         request, who = attempt.request, attempt.who
-        assert request.terms
         if len(to_json(args)) > self.argument_chars:
             raise RefusedError(f"The arguments would be longer than the limit of {self.argument_chars:,} characters.")
         if to_json(args) != to_json(request.current.args):
             await self._revise(attempt, Revision(args=args, editor=who, votes=[Vote(by=who, at=self.books.clock())]))
-        elif request.terms.authors_may_sign and request.may_sign(who, self.people):
+        elif dialogs.saving_signs(request) and request.may_sign(who, self.people):
             await self._commit(
                 _Attempt(Action("approve", request.id, attempt.action.revision), request, who), self._vote
             )
@@ -167,6 +167,7 @@ class Signing:
 
         def revise(tx: Transaction, ruling: Ruling) -> None:
             request = self._readmit(tx, attempt)
+            is_signature = dialogs.saving_signs(request)  # as the form said
             if ruling.refusal:
                 raise RefusedError(ruling.refusal)
             if request.state != "waiting":
@@ -175,7 +176,9 @@ class Signing:
             self.judge.apply(tx, request, ruling, must_ask=True)
             event = "edited" if revision.editor else "asked_again"
             tx.record(request, event, attempt.who.user, rule=request.rule, args=revision.args)
-            request.current.votes = [vote for vote in request.current.votes if request.may_sign(vote.by, self.people)]
+            is_signature &= dialogs.saving_signs(request)
+            votes = request.current.votes
+            request.current.votes = [vote for vote in votes if is_signature and request.may_sign(vote.by, self.people)]
             if request.current.votes:
                 tx.record(request, "voted", attempt.who.user, digest=request.digest)
             if self.judge.approve_if_signed(tx, request):

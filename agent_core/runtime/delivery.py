@@ -12,8 +12,9 @@ from agent_core.approvals.cards import Card
 from agent_core.approvals.mentions import Mentions
 from agent_core.approvals.people import People
 from agent_core.approvals.previews import Previews
-from agent_core.approvals.request import OPEN_STATES, Request
+from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Rulebook
+from agent_core.approvals.twins import twin_of
 from agent_core.errors import MessageGoneError, TryLaterError, UndeliverableError
 from agent_core.events import Place, platform_of
 from agent_core.metrics import Metrics
@@ -24,27 +25,15 @@ from agent_core.runtime.outbox import CardLetter, NudgeLetter, RepairLetter, Row
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.posting import UNSURE, Posting
 from agent_core.storage.database import DatabaseUnavailableError
-from agent_core.storage.tables import cards, requests
+from agent_core.storage.tables import cards
 
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 86400  # with a platform that keeps saying "later"
 TRIES_AT_A_FAULT = 5  # of our own
-LATELY_SECONDS = 7 * 86400
 
 _CARD = select(cards).where(cards.c.id == bindparam("card"))
 _SAVE_CARD = update(cards).where(cards.c.id == bindparam("card"))
-_SAME_CALL = (requests.c.digest == bindparam("digest")) & (requests.c.id != bindparam("request"))
-_TWIN = (
-    select(requests.c.body)
-    .where(
-        _SAME_CALL,
-        requests.c.state.in_(["ran", "failed", "left"]) & (requests.c.created_at > bindparam("lately"))
-        | requests.c.state.in_(OPEN_STATES),
-    )
-    .order_by(requests.c.state == "waiting")
-    .limit(1)
-)
 
 
 @dataclass(frozen=True)
@@ -177,14 +166,6 @@ def _take(connection: Connection, destination: str, now: float) -> tuple[Row | N
     request = load(connection, card.request_id)
     shown = Shown.model_validate(card.shown) if card.shown else None
     return row, _CardRow(card.id, card.role, card.thread, shown, request, twin_of(connection, request, now))
-
-
-def twin_of(connection: Connection, request: Request, now: float) -> Request | None:
-    """For a waiting request, an identical call that is open or ran lately."""
-    if request.state != "waiting":
-        return None
-    twin = connection.scalar(_TWIN, {"digest": request.digest, "request": request.id, "lately": now - LATELY_SECONDS})
-    return Request.model_validate(twin) if twin else None
 
 
 def _sent(connection: Connection, posting: Posting, now: float) -> bool:

@@ -18,6 +18,12 @@ _USED_WITH = {
     "allow": _ALWAYS_USED | {"budget", "money", "cache_for", "cache_shared"},
     "ask": RuleSettings.model_fields.keys() - {"cache_for", "cache_shared"},
 }
+_LITERAL = re.compile(r"""(['"])(.*?)\1""")
+_GROUP_TEST = re.compile(
+    r"""(?:'[^']*'|"[^"]*")\s+in\s+user\.groups\b"""  # 'finance' in user.groups
+    r"""|\[[^][]*\]\.\w+\(\s*\w+\s*,\s*\w+\s+in\s+user\.groups\b"""  # ['a', 'b'].exists(g, g in user.groups)
+    r"""|user\.groups\.\w+\(\s*\w+\s*,\s*\w+\s*(?:[=!]=|in)[^()]*\)"""  # user.groups.exists(g, g == 'a')
+)
 _ID_FORMS = "slack:U…, slack-group:S…, discord:ID, discord-role:ID, discord-guild:ID or http:NAME"
 
 
@@ -117,11 +123,24 @@ def _rule_faults(rule: DefaultRuleSettings, settings: Settings, roster: _Roster)
             yield Fault(path, "write the plain path of the argument that Edit changes, such as args.amount")
         elif cause := flaw(expression):
             yield Fault(path, cause)
+        yield from (Fault(path, cause) for cause in _unknown_groups(expression, settings))
     yield from _signers(rule, roster)
     yield from _deadlines(rule)
     yield from _card(rule, settings)
     if isinstance(rule, RuleSettings):
         yield from _budget_and_cache(rule)
+
+
+def _unknown_groups(expression: str, settings: Settings) -> Iterator[str]:
+    """A deny rule for a misspelt group would let its members through."""
+    known = [
+        *settings.groups,
+        *(member for members in settings.groups.values() for member in members if is_group_id(member)),
+    ]
+    for test in _GROUP_TEST.finditer(expression):
+        for _, name in _LITERAL.findall(test[0]):
+            if name not in known:
+                yield f"`{name}` is not in [groups], so nobody is in it{suggestion(name, known)}"
 
 
 def _signers(rule: DefaultRuleSettings, roster: _Roster) -> Iterator[Fault]:

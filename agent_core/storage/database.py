@@ -13,7 +13,7 @@ from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine, event, inspect, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -145,6 +145,8 @@ async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[
         if not database.is_postgres:
             refuse_if_moved(database.existing_file() if must_exist else database.file)
         try:
+            if must_exist and not await database.read(lambda connection: inspect(connection).has_table("head")):
+                raise ConfigError(f"No bot has used the database {database}. Check [database] url.")
             await migrate(database)
         except DatabaseUnavailableError as error:
             raise ConfigError(f"{error}. Check [database] url.") from None

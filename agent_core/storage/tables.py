@@ -91,13 +91,14 @@ requests = Table(
     Column("state", Text, nullable=False),
     Column("revision", Integer, nullable=False),
     Column("digest", Text, nullable=False),  # of the tool and its present arguments
+    Column("sent_at", Double),  # when its call last went out
     Column("due_at", Double),  # the next reminder, escalation or expiry
     Column("created_at", Double, nullable=False),
     Column("body", JsonText, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
     Index("ix_requests_requester", "requester", "created_at"),
     Index("ix_requests_due", "due_at", **_where("due_at IS NOT NULL")),
     Index("ix_requests_state", "state", "requester"),
-    Index("ix_requests_digest", "digest", "state", "created_at"),
+    Index("ix_requests_digest", "digest", "state", "sent_at"),
 )
 
 cards = Table(

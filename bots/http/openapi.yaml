@@ -343,7 +343,7 @@ components:
         may_have_run: { type: boolean, description: "The call went out, and its outcome is unknown." }
         identical_to:
           type: [object, "null"]
-          description: While it waits, an identical call that is open or ran in the last week.
+          description: While it waits, an identical call that is open or was sent in the last week.
           required: [id, state]
           properties: { id: { type: string }, state: { $ref: "#/components/schemas/State" } }
         preview:

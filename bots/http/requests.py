@@ -11,11 +11,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from agent_core.approvals.actions import Action, admit
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Request
+from agent_core.approvals.twins import twin_of
 from agent_core.content import MAX_FIELD_CHARS
 from agent_core.desk import Desk
 from agent_core.errors import RefusedError
 from agent_core.events import Click
-from agent_core.runtime.delivery import twin_of
 from agent_core.text import Json
 from bots.http.wire import USER, ApiError, Input, body_of, not_found, query_of, timestamp
 

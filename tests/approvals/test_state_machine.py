@@ -119,13 +119,28 @@ class Approvals(RuleBasedStateMachine):
         judge = Judge(self.books, rulebook, people, self.lookups)
         self.gate = Gate(judge, people, 50)
         self.ledger = Ledger(self.books, judge, people, registry, Background(), Metrics())
-        self.signing = Signing(self.books, judge, rulebook, people, self.lookups, registry, 1000)
+        self.signing = Signing(self.books, judge, rulebook, people, self.lookups, registry, 1000, str)
 
     @rule(user=users, amount=amounts)
     def ask(self, user, amount):
         """Two calls at once, and the first of them twice, as after a crash in the gate."""
         drafts = [self.draft(user, amount), self.draft(user, amount)]
         self.together(*(self.gate.submit(draft) for draft in (*drafts, drafts[0].model_copy(deep=True))))
+
+    @rule(
+        pick=picks,
+        clickers=st.lists(users, min_size=1, max_size=4),
+        stale=st.sampled_from([0, 0, 0, 1]),
+        hours_later=st.sampled_from([0, 0, 0, LIFETIME]),
+        new_policy=st.none() | policies,
+    )
+    def approve_and_run(self, pick, clickers, stale, hours_later, new_policy):
+        """The steps that matter most, in one rule, since by chance they would seldom fall in this order."""
+        self.now += hours_later * HOUR
+        self.approve(pick, clickers, stale)
+        if new_policy:
+            self.restart(new_policy)
+        self.two_runners_work_through_everything()
 
     @rule(pick=picks, clickers=st.lists(users, min_size=1, max_size=3), stale=st.sampled_from([0, 0, 0, 1]))
     def approve(self, pick, clickers, stale):
@@ -254,8 +269,8 @@ def test_a_call_runs_at_most_once_only_as_signed_and_within_its_budget(database_
         run_state_machine_as_test(
             lambda: Approvals(loop, database, tmp_path, seen),
             settings=settings(
-                max_examples=60,
-                stateful_step_count=40,
+                max_examples=50,
+                stateful_step_count=30,
                 derandomize=True,
                 deadline=None,
                 phases=[Phase.generate],

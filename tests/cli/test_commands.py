@@ -207,3 +207,14 @@ async def test_the_record_is_exported_filtered_and_held_to_the_hash_on_a_card(te
     await team.service.database.write(cut_the_last_record)
     assert (await run("audit", "verify"))[0] == 0
     assert (await run("audit", "verify", seal))[0] == 1
+
+
+@slack_only
+async def test_a_database_that_no_bot_has_used_is_not_verified_or_paused(team, run, tmp_path, request):
+    if team.database_url.startswith("postgresql"):
+        team.database_url = request.getfixturevalue("postgres").new_database(empty=True)
+    write_config(tmp_path, team.document())
+    (tmp_path / "countersign.db").touch()
+    for command in (["audit", "verify"], ["pause"]):
+        code, output = await run(*command)
+        assert (code, output.partition(" database ")[0]) == (1, "No bot has used the")

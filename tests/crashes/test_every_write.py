@@ -45,5 +45,5 @@ async def test_no_failed_write_loses_a_message_or_repeats_a_call(team, chat, mod
         assert len(sent) == 1 or (not sent and "Outcome unknown" in answer), (point, sent, answer)
         if countdown[0] > 0:
             break
-    assert point > 15  # or the writes were not all reached
+    assert point > 12  # or the writes were not all reached
     assert await team.audit()

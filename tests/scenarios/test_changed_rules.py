@@ -97,3 +97,26 @@ async def test_an_allowed_call_that_was_held_gets_a_card_under_stricter_rules(te
 
     await chat.card()
     assert bank.calls == []
+
+
+async def test_a_lower_quorum_does_not_run_a_request_that_is_past_its_new_deadline(team, chat, bank):
+    await team.start('default_rule = { approvers = ["<approver>", "<second>"], quorum = 2 }')
+    card = await team.ask()
+    await chat.click(card, "Approve", by="approver")
+    team.skip(days=2)
+
+    await team.start('default_rule = { approvers = ["<approver>", "<second>"], expires_after = "1h" }')
+
+    await chat.changed(card, "Expired")
+    assert bank.calls == []
+
+
+async def test_a_preview_that_the_pause_stopped_is_made_on_resume(team, chat):
+    await team.start('default_rule.preview = { tool = "get_invoice", args = { id = "args.payee" } }')
+    await operate(team, controls.pause)
+    card = await team.ask()
+    assert "Tool calls are paused." in card.text
+
+    await operate(team, controls.resume)
+
+    await chat.changed(card, "Invoice Acme: Acme Ltd.")

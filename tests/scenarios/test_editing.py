@@ -1,5 +1,7 @@
 """Edit: what is saved is what runs."""
 
+import pytest
+
 from tests.support.team import slack_only, sqlite_only
 
 TWO_EYES = """
@@ -192,3 +194,26 @@ async def test_money_is_shown_and_edited_in_its_own_units_and_the_preview_follow
         ("get_invoice", {"id": "in_8"}),
         ("send_payment", {"payee": "in_8", "amount": 9950, "currency": "EUR"}),
     ]
+
+
+@slack_only
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'default_rule = {}\nrules = [{ tools = ["*"], when = "args.amount > 100", approvers = ["<approver>"] }]',
+        'default_rule.preview = { tool = "get_invoice", args = { id = "args.payee" } }',
+    ],
+    ids=["into a weaker tier", "with a look-up to read first"],
+)
+async def test_a_form_that_says_saving_runs_nothing_keeps_its_word(team, chat, bank, rules):
+    await team.start(rules)
+    card = await team.ask()
+    form = (await chat.click(card, "Edit")).form
+    assert "runs nothing" in form.text
+
+    await chat.submit(form, {"amount": "90"})
+
+    card = await chat.changed(card, "amount: 120 → 90")
+    assert "Signed: 0 of 1" in card.text
+    await chat.click(card, "Approve")
+    await chat.changed(card, "Paid 90 to Acme.")

@@ -154,10 +154,16 @@ async def test_a_card_warns_of_an_identical_call_from_anyone(team, chat):
     first = await team.ask()
     second = await team.ask(by="colleague")
     assert "Warning: an identical call is also waiting" in second.text
+    await chat.changed(first, "Warning: an identical call is also waiting")
+    team.skip(days=6.9)
 
     await chat.click(first, "Approve")
 
     await chat.changed(second, "Warning: an identical call already ran")
+    team.skip(days=1)
+    await chat.changed(second, "Expired")
+    await team.settled()
+    assert "Warning: an identical call already ran" in (await team.ask()).text
 
 
 async def test_someone_who_may_not_talk_is_refused_once_and_reaches_no_model(team, chat, model):

@@ -148,3 +148,13 @@ async def test_the_app_home_shows_what_waits_and_what_was_asked(team, chat):
     assert 'Waiting for me\nsend_payment payee: "Acme", amount: 7' in (await chat.home("approver")).text
     assert 'My requests\nsend_payment payee: "Acme", amount: 7' in (await chat.home("asker")).text
     assert "Acme" not in (await chat.home("colleague")).text
+
+
+@slack_only
+async def test_a_guest_in_an_approving_group_gets_no_copy(team, chat):
+    chat.set_finance_group("approver", "outsider")
+    await team.start('default_rule.approvers = ["<finance-group>"]')
+    await team.ask(at="dm:asker")
+    await chat.card("dm:approver")
+    await team.settled()
+    assert chat.messages("dm:outsider") == []

@@ -1,5 +1,7 @@
 """Tools that fail, stall or vanish. A call whose outcome is unknown is never sent again by itself."""
 
+import pytest
+
 from tests.support.team import slack_only
 
 IMPATIENT = 'mcp.bank.timeout = "0.5s"\n'
@@ -47,6 +49,7 @@ async def test_running_again_needs_fresh_signatures_and_keeps_the_idempotency_ke
 
     card = await chat.changed(card, "Warning: an earlier attempt at this call may have run.")
     assert "Signed: 0 of 1" in card.text
+    assert card.buttons == ["Approve", "Reply", "Reject"]
     assert len(bank.calls) == 1
     await chat.click(card, "Approve")
     await chat.changed(card, "Done.")
@@ -123,3 +126,57 @@ async def test_a_failure_is_told_whatever_the_model_says_of_it(team, chat, model
 
     assert "Note: the call to price_query failed." in (await chat.expect("Tea is free.")).text
     assert team.told() == "Error: Closed today."
+
+
+@slack_only
+async def test_a_late_result_corrects_a_card_that_was_run_again_and_then_rejected(team, chat, bank):
+    await team.start(IMPATIENT)
+    card = await team.ask()
+    answering = bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await chat.click(await chat.changed(card, "outcome unknown"), "Run again")
+    await chat.click(await chat.changed(card, "Signed: 0 of 1"), "Reject")
+    await team.settled()
+    again = await team.ask()
+    assert "Warning: an identical call may have run" in again.text
+
+    answering.set()
+
+    assert "may have run" not in (await chat.changed(card, "Done. The tool replied:")).text
+    await chat.changed(again, "Warning: an identical call already ran")
+
+
+@slack_only
+async def test_an_error_from_a_resend_says_nothing_of_the_first_call(team, chat, bank):
+    await team.start(IMPATIENT + 'mcp.bank.idempotent = ["send_payment"]')
+    card = await team.ask()
+    first = bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await bank.received()
+    bank.hold("send_payment").set()
+    bank.fail("send_payment", "409: this key is in use")
+
+    await chat.changed(card, "outcome unknown")
+    bank.reply("send_payment", "Paid.")
+    first.set()
+
+    await chat.changed(card, "Done. The tool replied:\nPaid.")
+    assert len(bank.calls) == 2
+
+
+@slack_only
+@pytest.mark.parametrize(("rules", "hours"), [('rules = [{ tools = ["*"], action = "deny" }]', 0), ("", 2)])
+async def test_nothing_is_sent_again_under_new_rules_or_much_later(team, chat, bank, rules, hours):
+    idempotent = 'mcp.bank.idempotent = ["send_payment"]\n'
+    await team.start(idempotent)
+    card = await team.ask()
+    bank.hold("send_payment")
+    await chat.click(card, "Approve")
+    await bank.received()
+    await team.stop()
+
+    team.skip(hours=hours)
+    await team.start(idempotent + rules)
+
+    await chat.changed(card, "outcome unknown")
+    assert len(bank.calls) == 1

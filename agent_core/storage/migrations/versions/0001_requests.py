@@ -115,13 +115,14 @@ def upgrade() -> None:
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.Double()),
         sa.Column("due_at", sa.Double()),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("key"),
     )
-    op.create_index("ix_requests_digest", "requests", ["digest", "state", "created_at"])
+    op.create_index("ix_requests_digest", "requests", ["digest", "state", "sent_at"])
     op.create_index(
         "ix_requests_due",
         "requests",
