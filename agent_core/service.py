@@ -139,7 +139,7 @@ async def open_service(
             started_at=clock(),
         )
         delivery = Delivery(
-            books, couriers, people, rulebook, Previews(books, rulebook, registry), drafts, metrics, pace
+            books, couriers, people, rulebook, Previews(books, rulebook, registry), drafts, metrics, pace, runner.holds
         )
         desk = Desk(
             books=books,

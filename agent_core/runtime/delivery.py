@@ -1,9 +1,10 @@
 """Draining the outbox: at least once, in order for each destination, and apart from the conversations."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy import Connection, bindparam, select, update
 
@@ -21,6 +22,7 @@ from agent_core.metrics import Metrics
 from agent_core.platform import Courier
 from agent_core.runtime import outbox, repairs, undelivered
 from agent_core.runtime.drafts import Drafts
+from agent_core.runtime.jobs import Job
 from agent_core.runtime.outbox import CardLetter, NudgeLetter, RepairLetter, Row, Shown, TextLetter, addressee
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.posting import UNSURE, Posting
@@ -56,6 +58,7 @@ class Delivery:
     drafts: Drafts
     metrics: Metrics
     pace: Pace
+    holds: Callable[[Job], bool]
 
     async def step(self, destination: str) -> bool:
         """Send a destination's oldest letter, and return whether another may be ready."""
@@ -87,7 +90,9 @@ class Delivery:
             shown = card.shown.model_copy(deep=True)
             if row.tries > 1:
                 shown.messages = [(message_id, UNSURE) for message_id, _ in shown.messages]
-        return Posting(courier, place, row, row.shown or shown)
+        return Posting(
+            courier, place, row, row.shown or shown, partial(self.holds, Job("destination", row.destination))
+        )
 
     async def _send(self, posting: Posting, card: _CardRow | None) -> None:
         letter, courier = posting.row.letter, posting.courier

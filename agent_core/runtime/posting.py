@@ -1,10 +1,10 @@
 """Making a platform's messages match some content, without posting anything twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from agent_core.errors import MessageGoneError, UndeliverableError
+from agent_core.errors import MessageGoneError, TryLaterError, UndeliverableError
 from agent_core.events import Place
 from agent_core.platform import Courier
 from agent_core.runtime.outbox import CardLetter, Row, Shown
@@ -21,6 +21,7 @@ class Posting:
     place: Place
     row: Row
     shown: Shown
+    is_ours: Callable[[], bool]
     posted: list[str] = field(default_factory=list)  # these two for `repairs`, should this try be overtaken
     changed: list[str] = field(default_factory=list)
 
@@ -45,6 +46,7 @@ class Posting:
             message_id, present = messages[number]
             if present != mark:
                 messages[number] = message_id, UNSURE
+                self._check_turn()
                 self.changed.append(message_id)
                 await self.courier.update(self.place, message_id, part)
                 messages[number] = message_id, mark
@@ -54,8 +56,14 @@ class Posting:
             messages.pop()
 
     async def _post(self, key: str, part: Json) -> str:
+        self._check_turn()
         self.posted.append(await self.courier.post(self.place, key, part))
         return self.posted[-1]
+
+    def _check_turn(self) -> None:
+        """A replica that has just woken from a freeze may not live to repair what it sends."""
+        if not self.is_ours():
+            raise TryLaterError("Another replica may have taken this over.")
 
     async def _find(self, key: str) -> str | None:
         with suppress(UndeliverableError):  # a bot that may post but not read back should still post

@@ -13,6 +13,7 @@ from bots.sandbox.slack.workspace import BOT_USER
 from tests.support.slack import Reader
 
 HEADINGS = {"ran": "Done", "unknown": "outcome unknown", "rejected": "Rejected"}
+_DOUBTS = "SELECT record::json ->> 'request' FROM audit WHERE record::json ->> 'event' = 'unknown'"
 
 
 @dataclass
@@ -34,6 +35,9 @@ async def judge(office, invoices):
     async with open_database(team.database_url) as database:
         requests, chain = await database.read(find), await audit_log.verify(database)
         stuck = await database.read(lambda c: c.scalars(text("SELECT id FROM inbox WHERE state <> 'done'")).all())
+        doubts = await database.read(lambda c: c.scalars(text(_DOUBTS)).all())
+    # A result that comes after its call was marked unknown is news, and gets an answer of its own.
+    late = {_number(each.current.args) for each in requests if each.state == "ran" and each.id in doubts}
     states = {_number(request.current.args): request.state for request in requests}
     calls = [(invoices[_number(args)], args) for _, args in team.bank.calls]
     paid = Counter(invoice.number for invoice, _ in calls)
@@ -68,7 +72,7 @@ async def judge(office, invoices):
         "faults in the audit chain": [] if chain.ok else [chain.message],
         "cards standing twice": those(lambda _, n: len(cards[n]) > 1),
         "cards out of date": those(lambda _, n: any(HEADINGS.get(states[n], "") not in card for card in cards[n])),
-        "answers missing or doubled": those(lambda _, n: answers[n] != 1),
+        "answers missing or doubled": those(lambda _, n: not 1 <= answers[n] <= 1 + (n in late)),
         "requests that the model would refuse": team.model.violations,
     }
     unknown = those(lambda _, n: states.get(n) == "unknown")
@@ -76,6 +80,7 @@ async def judge(office, invoices):
         "calls that the bank received": len(calls),
         **{f"requests {state}": count for state, count in sorted(Counter(states.values()).items())},
         "of the unknown, received by the bank": sum(paid[number] for number in unknown),
+        "of those that ran, unknown until a late result": len(late),
         "audit records": chain.records,
         "duplicate cards posted and then removed": sum(len(office.cards[n]) - len(cards[n]) for n in cards),
         "progress messages left behind": sum("Working…" in words for words in shown.values()),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bots.sandbox.slack.faults import Fault, StoreThenHold
+from bots.sandbox.slack.faults import Fault, ServerError, StoreThenHold
 from tests.replicas.network import Cable
 from tests.support.chat import until
 from tests.support.team import BRISK
@@ -60,6 +60,19 @@ async def test_one_copy_stays_whether_or_not_the_other_replica_adopted_the_first
     await pair.other.settled()
     assert [seen.id for seen in chat.messages()] == [kept.id]
     assert chat.server.records.calls["chat.delete"] == (stall is HoldThenStore)
+
+
+async def test_a_replica_that_lost_a_letter_before_posting_does_not_post_it(pair, chat):
+    chat.server.faults.inject("chat.postMessage", ServerError())
+    fault = chat.server.faults.inject("conversations.history", StoreThenHold())  # which finds no earlier copy
+    await chat.say("Hello")
+    await pair.overtake(fault)
+
+    await pair.wake(fault)
+
+    await pair.other.settled()
+    assert len(chat.messages()) == 1
+    assert chat.server.records.calls["chat.postMessage"] == 2
 
 
 async def test_a_card_that_was_overwritten_with_an_older_state_is_drawn_again(pair, chat, bank):
