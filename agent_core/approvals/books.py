@@ -78,7 +78,7 @@ class Transaction:
     def add(self, request: Request) -> None:
         self._added.append(request)
 
-    def record(self, request: Request, event: str, actor: str | None = None, **details: object) -> None:
+    def record(self, request: Request, event: str, actor: str | None = None, /, **details: object) -> None:
         self.chain.append(
             self.now,
             event,

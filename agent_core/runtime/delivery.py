@@ -81,7 +81,7 @@ class Delivery:
         platform = platform_of(user or row.destination)
         if (courier := self.couriers.get(platform)) is None:
             raise UndeliverableError(f"This bot is not connected to {platform}.")
-        thread = letter.thread if isinstance(letter, TextLetter | RepairLetter) else card and card.thread
+        thread = letter.thread if isinstance(letter, TextLetter | RepairLetter) else card.thread if card else None
         place = await courier.direct(user) if user else Place(row.destination, thread)
         shown = Shown(channel=place.channel)
         if isinstance(letter, TextLetter) and letter.draft:

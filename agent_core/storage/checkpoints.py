@@ -68,7 +68,7 @@ def starting_from(saved: CheckpointTuple | None, config: RunnableConfig) -> Runn
 
 
 class Checkpoints(BaseCheckpointSaver[str]):
-    get_next_version = SqliteSaver.get_next_version  # type: ignore[assignment]  # the same as PostgresSaver's
+    get_next_version = SqliteSaver.get_next_version  # the same as PostgresSaver's
 
     def __init__(self, database: Database) -> None:
         super().__init__()

@@ -16,7 +16,9 @@ def put(connection: Connection, key: str, value: Json | None, *, now: float, lif
 
 
 def get(connection: Connection, key: str, now: float) -> Json | None:
-    return connection.scalar(select(scratch.c.value).where(scratch.c.key == key, scratch.c.expires_at > now))
+    live = select(scratch.c.value).where(scratch.c.key == key, scratch.c.expires_at > now)
+    value: Json | None = connection.scalar(live)
+    return value
 
 
 def purge(connection: Connection, now: float) -> None:
