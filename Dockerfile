@@ -7,7 +7,8 @@ FROM python:3.11-slim
 COPY --from=build /opt/countersign /opt/countersign
 RUN useradd --uid 10001 --create-home countersign
 ENV PATH=/opt/countersign/bin:$PATH PYTHONUNBUFFERED=1
+# Not writable, so that a config without [database] fails instead of giving each replica a throwaway SQLite file.
+WORKDIR /config
 USER 10001
-WORKDIR /home/countersign
 ENTRYPOINT ["countersign"]
 CMD ["run"]

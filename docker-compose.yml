@@ -31,7 +31,7 @@ services:
     volumes:
       - type: bind
         source: ./countersign.toml
-        target: /home/countersign/countersign.toml
+        target: /config/countersign.toml
         read_only: true
 
 volumes:

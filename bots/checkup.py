@@ -11,7 +11,7 @@ from pathlib import Path
 
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, func, inspect, select
 
 from agent_core.approvals import lint
 from agent_core.approvals.books import Books
@@ -26,6 +26,7 @@ from agent_core.settings import Settings
 from agent_core.settings.checks import rules_of
 from agent_core.storage.database import Database, DatabaseUnavailableError, open_database
 from agent_core.storage.moved import refuse_if_moved
+from agent_core.storage.schema import require_utf8
 from agent_core.storage.tables import head
 from agent_core.text import Redactor
 from bots.server import open_platforms
@@ -79,11 +80,16 @@ def _contents(connection: Connection) -> Iterator[Finding]:
     version = connection.dialect.server_version_info or ()
     if connection.dialect.name == "postgresql" and version < (OLDEST_POSTGRES,):
         raise ConfigError(f"This is PostgreSQL {version[0]}. Upgrade it to {OLDEST_POSTGRES} or later.")
+    if connection.dialect.name == "postgresql":
+        require_utf8(connection)
     migrations = ScriptDirectory(str(files("agent_core.storage") / "migrations"))
     known = [script.revision for script in migrations.walk_revisions()]  # newest first
     revision = MigrationContext.configure(connection).get_current_revision()
     if revision and revision not in known:
         raise ConfigError("A newer Countersign has used this database. Upgrade this one.")
+    may_create = select(func.has_schema_privilege(func.current_schema(), "CREATE"))
+    if revision != known[0] and connection.dialect.name == "postgresql" and not connection.scalar(may_create):
+        raise ConfigError("Its user may not create tables. Make that user the database's owner.")
     state = "is up to date" if revision == known[0] else "will be migrated at the next run"
     yield Finding("Database", True, f"{connection.engine.url.database} {state}.")
     if inspect(connection).has_table(head.name) and connection.scalar(select(head.c.paused)):

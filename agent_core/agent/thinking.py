@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
 
 from agent_core.agent import guards
 from agent_core.agent.messages import Reply, assistant_message
 from agent_core.agent.prompt import system_prompt
 from agent_core.agent.state import Context, State, Turn
 from agent_core.agent.window import estimate_tokens, fit, window
+from agent_core.events import Origin
 from agent_core.memory.memory import Memory
 from agent_core.metrics import Metrics
 from agent_core.model.client import Model
@@ -37,6 +39,7 @@ class Thinking:
     memory: Memory
     metrics: Metrics
     clock: Callable[[], float]
+    _shares: WeakValueDictionary[str, asyncio.Semaphore] = field(default_factory=WeakValueDictionary)
 
     async def think(self, state: State, turn: Turn, context: Context) -> bool:
         """Add the model's next message to the turn, and return whether it holds calls."""
@@ -95,10 +98,16 @@ class Thinking:
         context.display.show("")
         while True:
             try:
-                with self.metrics.seconds.labels("model").time():
-                    return await self.model.reply(system, messages, tools, context.display.show)
+                async with self._share(context.origin):
+                    with self.metrics.seconds.labels("model").time():
+                        return await self.model.reply(system, messages, tools, context.display.show)
             except ContextOverflowError:
                 too_long = estimate_tokens(messages)
                 messages = fit(history, turn["messages"], too_long // 2)
                 if estimate_tokens(messages) >= too_long:
                     raise
+
+    def _share(self, origin: Origin) -> asyncio.Semaphore:
+        """The threads of one channel together get a quarter of the model's places at most."""
+        places = max(1, self.settings.limits.model_calls // 4)
+        return self._shares.setdefault(origin.parent or origin.place.channel, asyncio.Semaphore(places))

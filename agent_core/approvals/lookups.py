@@ -68,7 +68,9 @@ class Lookups:
         standing = await self.standing(user)
         asked_there = request.is_requester(user, self._people) and request.origin.place.channel == terms.channel
         is_there = clicked_in == terms.channel or asked_there or await self._can_see(user, terms.channel)
-        return replace(standing, present_in=terms.channel if is_there and await self.may_talk(user) else None)
+        accounts = {user, self._people.id_on(platform_of(terms.channel), user) or user}
+        may_talk = is_there and all([await self.may_talk(account) for account in accounts])
+        return replace(standing, present_in=terms.channel if may_talk else None)
 
     async def audience(self, request: Request) -> Audience:
         """Best effort: a failed look-up leaves the list incomplete. Each click is checked on its own."""
@@ -122,7 +124,10 @@ class Lookups:
 
     async def _in_group(self, user: str, group: str) -> bool:
         account, directory = self._account_for(user, group)
-        return bool(account and directory and await directory.in_group(account, group))
+        if not (account and directory and await directory.in_group(account, group)):
+            return False
+        # A linked account lends only what it could use itself.
+        return account == user or ((linked := await directory.profile(account)).is_person and not linked.is_outsider)
 
     async def _can_see(self, user: str, channel: str) -> bool:
         account, directory = self._account_for(user, channel)

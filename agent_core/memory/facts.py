@@ -15,7 +15,7 @@ from agent_core.memory.tables import vectors
 from agent_core.memory.words import bm25, fold, query_terms, terms
 from agent_core.storage.database import Database
 from agent_core.storage.store import DatabaseStore
-from agent_core.text import fingerprint, storable
+from agent_core.text import Redactor, fingerprint, storable
 
 MAX_FACT_CHARS = 500
 MAX_FACTS = 1000
@@ -53,7 +53,10 @@ class Match:
 class Facts:
     """Every method acts on one person's own facts, read afresh: another replica may have changed them."""
 
-    def __init__(self, database: Database, clock: Callable[[], float], ids_of: Callable[[str], Sequence[str]]) -> None:
+    def __init__(
+        self, database: Database, clock: Callable[[], float], ids_of: Callable[[str], Sequence[str]], redact: Redactor
+    ) -> None:
+        self._redact = redact
         self._database = database
         self._store = DatabaseStore(database)
         self._clock = clock
@@ -96,7 +99,7 @@ class Facts:
         return await asyncio.to_thread(_match, text, await self.of(user, in_channel=in_channel))
 
     def _new(self, user: str, text: str, dm_only: bool) -> Fact:
-        text = " ".join(storable(text).split())
+        text = " ".join(self._redact(storable(text)).split())
         if not text:
             raise RefusedError("Say what I should remember.")
         if len(text) > MAX_FACT_CHARS:

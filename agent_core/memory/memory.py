@@ -36,12 +36,13 @@ class Memory:
         clock: Callable[[], float],
         ids_of: Callable[[str], Sequence[str]],
         tell: Tell,
+        redact: Redactor,
     ) -> None:
         self._database = database
         self._ranker = ranker
         self._knowledge = knowledge
         self._ids_of = ids_of
-        self.facts = Facts(database, clock, ids_of)
+        self.facts = Facts(database, clock, ids_of, redact)
         tools = MemoryTools(database, self.facts, clock, tell).all()
         self.tools: Sequence[Tool] = [*tools, knowledge_tool(knowledge)] if knowledge else tools
 
@@ -163,18 +164,19 @@ async def open_memory(
     async with AsyncExitStack() as stack:
         # NumPy and the PDF reader are imported only by those who configure them.
         vectors = knowledge = None
+        redact = Redactor(settings.secrets())
         if settings.embeddings:
             from agent_core.memory.embedders import open_embedder
             from agent_core.memory.vectors import Vectors
 
-            embed = await stack.enter_async_context(open_embedder(settings.embeddings, Redactor(settings.secrets())))
+            embed = await stack.enter_async_context(open_embedder(settings.embeddings, redact))
             vectors = Vectors(settings.embeddings.name, embed, database, clock)
         ranker = Ranker(vectors)
         if settings.knowledge:
             from agent_core.memory.knowledge import open_knowledge
 
             knowledge = await stack.enter_async_context(open_knowledge(settings.knowledge.path, ranker))
-        yield Memory(database, ranker, knowledge, clock=clock, ids_of=ids_of, tell=tell)
+        yield Memory(database, ranker, knowledge, clock=clock, ids_of=ids_of, tell=tell, redact=redact)
 
 
 def _erase_traces(connection: Connection, ids: Sequence[str]) -> None:

@@ -16,6 +16,7 @@ from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
 from agent_core.approvals.people import People
 from agent_core.content import Answer, Notice, note
 from agent_core.errors import TryLaterError
+from agent_core.events import Origin
 from agent_core.memory.memory import Memory
 from agent_core.metrics import Metrics
 from agent_core.runtime import inbox, outbox
@@ -81,8 +82,7 @@ class Conversations:
         database, origin = self.books.database, row.event.origin
         context = Context(row.id, origin, draft, partial(database.read, inbox.is_stopped, row.id))
         state = await self.agent.advance(await self._incoming(row, context), context)
-        if not self.holds(Job("conversation", origin.conversation)):  # its new holder may be writing to our draft
-            raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
+        self._must_hold(origin)  # or its new holder may be writing to our draft
         jobs, has_more = await database.write(self._close, row, state, await draft.close())
         self.wake(*jobs)
         if state["turn"]:
@@ -114,11 +114,16 @@ class Conversations:
         request = await self.books.load(decision.request)
         if request.revision != decision.revision:
             raise NoTurnError  # it has been asked again, and will be decided again
+        self._must_hold(decision.origin)  # or a call found running may be its new holder's, and alive
         display.show("", request.tool.alias)
         request = await self.ledger.run(request)
         if request.state in {"waiting", "approved"}:
             raise NoTurnError  # new rules want other signatures, or calls are paused; its card says so
         return openings.for_decision(request, self.people)
+
+    def _must_hold(self, origin: Origin) -> None:
+        if not self.holds(Job("conversation", origin.conversation)):
+            raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
 
     def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> tuple[list[Job], bool]:
         origin, turn, now = row.event.origin, state["turn"], self.books.clock()

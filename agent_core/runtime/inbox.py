@@ -11,7 +11,7 @@ from agent_core.events import Message, Origin
 from agent_core.runtime.jobs import Job
 from agent_core.storage.tables import conversations, inbox
 
-KEPT_SECONDS = 3 * 86400  # Slack may deliver an event again for 24 hours
+KEPT_SECONDS = 8 * 86400  # longer than any platform delivers an event again, or is read back after downtime
 
 
 class Said(BaseModel):

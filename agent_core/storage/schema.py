@@ -35,6 +35,11 @@ async def migrate(database: Database) -> None:
         ) from None
 
 
+def require_utf8(connection: Connection) -> None:
+    if (encoding := driver_of(connection).info.parameter_status("server_encoding")) != "UTF8":
+        raise ConfigError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+
+
 def _migrate_sqlite(connection: Connection) -> None:
     driver = driver_of(connection)
     _upgrade(connection, "BEGIN IMMEDIATE")
@@ -44,8 +49,7 @@ def _migrate_sqlite(connection: Connection) -> None:
 
 def _migrate_postgres(connection: Connection) -> None:
     driver = driver_of(connection)
-    if (encoding := driver.info.parameter_status("server_encoding")) != "UTF8":
-        raise ConfigError(f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'.")
+    require_utf8(connection)
     with _only_migrator(connection), unhurried(connection):
         _upgrade(connection, "BEGIN")
         PostgresSaver(driver).setup()

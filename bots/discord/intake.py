@@ -8,12 +8,13 @@ from datetime import timedelta
 from weakref import WeakValueDictionary
 
 import discord
-from tenacity import AsyncRetrying, stop_after_attempt
+from tenacity import AsyncRetrying, RetryCallState
 
 from agent_core.content import note
 from agent_core.errors import TryLaterError, UndeliverableError
 from agent_core.events import Message, Place
 from agent_core.platform import Courier, FrontDesk
+from agent_core.storage.database import DatabaseUnavailableError
 from bots.discord import ids
 from bots.discord.connection import Connection
 from bots.discord.directory import DiscordDirectory
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST_ABSENCE = timedelta(days=7)  # bounds the reading in a busy channel where the bot is seldom mentioned
 _PAGE = 100
-_MOST_TRIES = 12  # about ten minutes, after which one message stops holding up its channel
+_MOST_TRIES = 12  # about ten minutes, after which a message that breaks the desk stops holding up its channel
 _ROLE_HINT = "You mentioned my role, and Discord hides such messages from me. Pick the entry marked APP and ask again."
 
 
@@ -109,7 +110,7 @@ class Intake:
     async def _hand_over(self, message: Message) -> None:
         # Discord never sends a message again, so a database outage has to be waited out here.
         try:
-            await self._retry.copy(stop=stop_after_attempt(_MOST_TRIES), reraise=True)(self._desk.receive, message)
+            await self._retry.copy(stop=_is_hopeless, reraise=True)(self._desk.receive, message)
         except Exception:
             log.exception("The message at %s could not be stored, and will not be answered.", message.origin.link)
 
@@ -124,6 +125,11 @@ class Intake:
 
     def _turn(self, channel: str) -> asyncio.Lock:
         return self._turns.setdefault(channel, asyncio.Lock())
+
+
+def _is_hopeless(state: RetryCallState) -> bool:
+    is_outage = state.outcome and isinstance(state.outcome.exception(), DatabaseUnavailableError)
+    return state.attempt_number >= _MOST_TRIES and not is_outage
 
 
 def _guild_id(channel: object) -> int | None:

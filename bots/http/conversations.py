@@ -3,11 +3,13 @@
 import asyncio
 import json
 import re
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from pydantic import Field
 from sqlalchemy import Connection
 
@@ -22,6 +24,7 @@ from bots.http import mailbox
 from bots.http.wire import USER, ApiError, Input, body_of, invalid, query_of, unavailable
 
 LONGEST_WAIT = 300
+MOST_OPEN = 50  # for each token, in each process
 KEY_SECONDS = 86400  # well within the time for which the inbox recognises a message
 HEARTBEAT_SECONDS = 15  # proxies cut a stream that stays silent
 
@@ -56,10 +59,27 @@ class _Turn:
 @dataclass(frozen=True)
 class Conversations:
     desk: Desk
+    _open: Counter[str] = field(default_factory=Counter)
 
     def routes(self) -> list[web.RouteDef]:
         path = "/conversations/{conversation}/messages"
-        return [web.post(path, self._send), web.get(path, self._read, allow_head=False)]
+        return [web.post(path, self._counted(self._send)), web.get(path, self._counted(self._read), allow_head=False)]
+
+    def _counted(self, handler: Handler) -> Handler:
+        """A call that waits keeps reading the database, whose threads also commit everyone's acknowledgements."""
+
+        async def handle(call: web.Request) -> web.StreamResponse:
+            if self._open[call[USER]] >= MOST_OPEN:
+                raise ApiError(
+                    429, "rate_limited", f"A token can have {MOST_OPEN} calls waiting.", {"Retry-After": "1"}
+                )
+            self._open[call[USER]] += 1
+            try:
+                return await handler(call)
+            finally:
+                self._open[call[USER]] -= 1
+
+        return handle
 
     async def _send(self, call: web.Request) -> web.StreamResponse:
         channel, wait, text = _channel(call), query_of(call, _Patience).wait, (await body_of(call, _Said)).text

@@ -152,3 +152,18 @@ async def test_a_bot_that_is_stopping_finishes_its_answers_and_takes_no_more(api
     answering.set()
     assert (await waiting).body["answer"] == "Noted: asker: Hello"
     await stopping
+
+
+@sqlite_only
+async def test_a_token_can_keep_only_so_many_calls_waiting(api, monkeypatch):
+    monkeypatch.setattr("bots.http.conversations.MOST_OPEN", 1)
+    await api.start()
+    thinking = api.team.model.will_hold()
+    waiting = asyncio.create_task(api.say("Hello"))
+    await until(lambda: api.team.model.requests)
+
+    assert (await api.call("GET", MESSAGES)).status == 429
+    assert (await api.call("GET", MESSAGES, by="colleague")).status == 200
+    thinking.set()
+    await waiting
+    assert (await api.call("GET", MESSAGES)).status == 200

@@ -1,6 +1,7 @@
 """Deciding requests over HTTP, under the same rules as in chat."""
 
 import math
+import re
 
 import pytest
 
@@ -183,3 +184,21 @@ async def test_a_token_that_was_removed_no_longer_signs(api):
     await api.start(FINANCE, http={"tokens": {role: token_of(role) for role in ("asker", "second")}})
 
     assert (await api.decide(request, "approve", by="approver")).failure == (401, "unauthorized")
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("role", "rules"),
+    [("outsider", 'default_rule.approvers = ["<finance-group>"]'), ("second", 'slack.allow = ["<asker>"]')],
+    ids=["a guest in the approving group", "in the channel but not allowed"],
+)
+async def test_a_token_cannot_sign_what_its_linked_account_could_not(api, chat, bank, role, rules):
+    chat.set_finance_group("approver", "outsider")
+    await api.start(rules, people={"second": {"slack": native_id(chat.user(role))}})
+    card = await api.team.ask()
+
+    response = await api.decide(re.search(r"req_\w+", card.text)[0], "approve", by="second")
+
+    assert response.status == 404
+    await api.team.settled()
+    assert bank.calls == []

@@ -99,3 +99,20 @@ async def test_the_command_exits_1_on_any_failure(team, chat, tmp_path):
     chat.server.scopes.remove("chat:write")
     status, output = await countersign("doctor", cwd=tmp_path)
     assert (status, "FAIL  Slack scopes: Add chat:write under OAuth & Permissions" in output) == (1, True)
+
+
+@slack_only
+@sqlite_only
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("latin", "OWNER latin ENCODING 'LATIN1' TEMPLATE template0", "The database's encoding is LATIN1."),
+        ("visitor", "", "Its user may not create tables."),
+    ],
+)
+async def test_a_database_that_run_would_refuse_is_a_failure(team, postgres, name, options, words):
+    postgres.sql(f"CREATE ROLE {name} LOGIN")
+    postgres.sql(f"CREATE DATABASE {name} {options}")
+    url = postgres.url(name).replace("countersign@", f"{name}@")
+    (failure,) = await failures(team, database={"url": url})
+    assert words in failure

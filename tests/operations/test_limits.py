@@ -51,3 +51,17 @@ async def test_a_busy_channel_starves_nobody_of_the_model(team, chat, model):
 async def has_begun(team, turns):
     query = text("SELECT count(DISTINCT thread_id) FROM checkpoints")
     return await team.service.database.read(lambda connection: connection.scalar(query)) == turns
+
+
+@sqlite_only
+async def test_the_threads_of_one_channel_leave_places_for_other_channels(team, chat, model):
+    await team.start('limits.model_calls = 4\nslack.conversation = "thread"')
+    model.will_hold()
+    for number in range(6):
+        await chat.say(f"busy {number}")
+    await until(lambda: has_begun(team, 6))
+
+    await chat.say("quiet", where="private")
+
+    await chat.expect("Noted: Asker: quiet", "private")
+    assert len(model.requests) == 2

@@ -175,6 +175,7 @@ async def test_an_approval_does_not_cover_a_later_call_with_the_same_provider_id
 async def test_a_secret_pasted_into_the_chat_or_returned_by_a_tool_reaches_no_model_or_card(team, chat, model, bank):
     await team.start()
     bank.reply("send_payment", f"Paid with {model.api_key}")
+    await chat.command(f"remember our key is {model.api_key}")
     await talk(team, f"Is {model.api_key} our key?")
     card = await team.ask()
     await chat.click(card, "Approve")
