@@ -49,7 +49,7 @@ async def run(plan, folder):
             Processes(folder) as processes,
         ):
             team = Team([chat], model, bank, postgres.new_database(empty=True), folder)
-            write_config(folder, team.document(RULES))
+            write_config(folder, team.document(RULES, limits={"waiting_per_person": _total(plan)}))
             office = Office(team, random.Random(plan.seed), plan.channels)
             chat.server.events.duplicate_rate = DUPLICATE_RATE
             for fault in (RateLimit(), ServerError(), StoreThenDrop()):
