@@ -156,7 +156,7 @@ async def open_service(
         )
 
         async def step(job: Job) -> bool:
-            with concerning({job.kind: job.key}):
+            with concerning({job.kind: job.key}), database.patiently():
                 return await (conversations if job.kind == "conversation" else delivery).step(job.key)
 
         await stack.enter_async_context(_working(runner, step, pace.drain))

@@ -8,7 +8,6 @@ import asyncio
 import fcntl
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -19,6 +18,7 @@ from sqlalchemy.exc import DBAPIError
 
 from agent_core.errors import ConfigError, CountersignError
 from agent_core.storage.moved import refuse_if_moved
+from agent_core.storage.threads import Threads
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -46,7 +46,8 @@ class Database:
         else:
             self._engine = self._sqlite_engine()
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
-        self._threads = ThreadPoolExecutor(connections if self.is_postgres else 1, "database")
+        self._threads = Threads(connections if self.is_postgres else 1)
+        self.patiently = self._threads.patiently
 
     def __str__(self) -> str:
         """The address, without its password."""
@@ -69,7 +70,7 @@ class Database:
             with self._connect() as connection:
                 return work(connection, *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        return await self._threads.run(run)
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` as one transaction."""
@@ -97,7 +98,7 @@ class Database:
             yield
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self._threads.shutdown)
+        await asyncio.to_thread(self._threads.close)
         self._engine.dispose()
 
     @contextmanager

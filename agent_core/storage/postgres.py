@@ -1,5 +1,6 @@
 """Connections to PostgreSQL that suit poolers, bad networks and replicas that freeze."""
 
+import select
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -8,6 +9,7 @@ import psycopg
 from psycopg.errors import _WaitTimeout
 from psycopg.pq import TransactionStatus
 from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DisconnectionError
 
 from agent_core.errors import ConfigError
 
@@ -56,7 +58,6 @@ def postgres_engine(url: URL, connections: int, patience: float) -> Engine:
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
         pool_size=connections,
-        pool_pre_ping=True,
         pool_use_lifo=True,
         use_native_hstore=False,
     )
@@ -70,5 +71,13 @@ def postgres_engine(url: URL, connections: int, patience: float) -> Engine:
             raise ConfigError(f"Cannot use the database's address: {str(error).strip()}.") from None
         connection.patience = patience
         return connection
+
+    @event.listens_for(engine, "checkout")
+    def check(connection: _Connection, _record: object, _proxy: object) -> None:
+        """An idle connection is sent nothing but its own end. Looking for that costs no round trip, as a ping would."""
+        ended = select.poll()
+        ended.register(connection.fileno(), select.POLLIN)
+        if ended.poll(0):
+            raise DisconnectionError
 
     return engine
