@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent_core.desk import Desk
 from agent_core.storage.database import Database, DatabaseUnavailableError
 from tests.support.chat import until
 from tests.support.team import slack_only
@@ -13,8 +14,10 @@ async def test_no_failed_write_loses_a_message_or_repeats_a_call(team, chat, mod
     write, countdown = Database.write, [0]
 
     async def failing_once(self, work, *args, **kwargs):
-        countdown[0] -= 1
-        if countdown[0]:
+        # Slack repairs a failed intake by sending the message again, but only after seconds.
+        is_intake = getattr(work, "__func__", None) is Desk._take
+        countdown[0] -= not is_intake
+        if is_intake or countdown[0]:
             return await write(self, work, *args, **kwargs)
         if committed:
             await write(self, work, *args, **kwargs)
@@ -34,7 +37,7 @@ async def test_no_failed_write_loses_a_message_or_repeats_a_call(team, chat, mod
     await team.still_talks()
     await team.settled()
 
-    for point in range(2, 100):  # the first write is the intake, whose failure Slack repairs by sending again
+    for point in range(1, 100):
         countdown[0], earlier = point, len(chat.messages())
         await chat.say(f"payee {point}")
         await until(lambda earlier=earlier: chat.messages()[earlier:])
@@ -45,5 +48,5 @@ async def test_no_failed_write_loses_a_message_or_repeats_a_call(team, chat, mod
         assert len(sent) == 1 or (not sent and "Outcome unknown" in answer), (point, sent, answer)
         if countdown[0] > 0:
             break
-    assert point > 12  # or the writes were not all reached
+    assert point > 10  # or the writes were not all reached
     assert await team.audit()

@@ -106,7 +106,7 @@ async def test_the_command_exits_1_on_any_failure(team, chat, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "words"),
     [
-        ("latin", "OWNER latin ENCODING 'LATIN1' TEMPLATE template0", "The database's encoding is LATIN1."),
+        ("western", "OWNER western ENCODING 'LATIN1' TEMPLATE template0", "The database's encoding is LATIN1."),
         ("visitor", "", "Its user may not create tables."),
     ],
 )

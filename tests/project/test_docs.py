@@ -26,7 +26,8 @@ MINIMAL = {
 @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 def test_each_config_example_loads(example, tmp_path):
     names = re.findall(r"\$\{(\w+)\}", example)
-    (tmp_path / ".env").write_text("".join(f"{name}={name * 8}\n" for name in names))
+    values = {name: "postgresql://db/countersign" if name == "DATABASE_URL" else name * 8 for name in names}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in values.items()))
     (tmp_path / "mcp.json").write_text('{"mcpServers": {"files": {"command": "srv"}}}')
     document = tomllib.loads(example)
 
