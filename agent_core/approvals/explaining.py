@@ -33,10 +33,14 @@ def tool_entry(settings: Settings, tool: Tool) -> str:
     return visible("\n  ".join([tool.name + alias, *lines]))
 
 
-def judgement(settings: Settings, tool: Tool, args: Json, user: str, groups: Sequence[str], origin: Origin) -> str:
+def misfits(tool: Tool, args: Json) -> str:
     if found := problems(tool.schema, args):
-        mistakes = "".join(f"\n  {problem}" for problem in found)
-        return f"Refused before any rule: the arguments do not fit the schema of {tool.name}.{mistakes}"
+        mistakes = "; ".join(map(str, found))
+        return f"As it stands, this call would go back to the model before any rule sees it: {mistakes}."
+    return ""
+
+
+def judgement(settings: Settings, tool: ToolRef, args: Json, user: str, groups: Sequence[str], origin: Origin) -> str:
     people = People(settings)
     rulebook = Rulebook(settings, people)
     requester = Standing(next(iter(people.expand([user])), user), user, tuple(groups))
@@ -45,7 +49,7 @@ def judgement(settings: Settings, tool: Tool, args: Json, user: str, groups: Seq
         key="",
         origin=origin,
         requester=requester,
-        tool=ToolRef.of(tool),
+        tool=tool,
         revisions=[Revision(args=args)],
         created_at=0,
     )

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent_core.errors import RefusedError
 from bots.cli.common import DEFAULT_CONFIG, Config, settings_from
 
 if TYPE_CHECKING:
@@ -44,17 +43,22 @@ def check(
 ) -> None:
     """Say which rule a call would meet and who could sign it. Nothing is run."""
     from agent_core.approvals import explaining
+    from agent_core.approvals.request import ToolRef
     from agent_core.events import Origin, Place
     from agent_core.model.arguments import parse_arguments
 
     settings = settings_from(config)
     args = parse_arguments(arguments)
     registry = _registry(settings)
-    if (found := registry.find(tool) or registry.by_alias(tool)) is None:
-        raise RefusedError(
-            f"No single tool is called {tool}. The tools are: {', '.join(t.key for t in registry.tools)}."
-        )
-    typer.echo(explaining.judgement(settings, found, args, user, group or (), Origin("", Place(channel), dm)))
+    if found := registry.find(tool) or registry.by_alias(tool):
+        reference, warning = ToolRef.of(found), explaining.misfits(found, args)
+    else:  # rules can be tried out where their servers are out of reach
+        server, _, name = tool.rpartition(".")
+        reference = ToolRef(server=server, name=name, alias=name)
+        warning = f"No single tool is called {tool} just now, so this goes by its name alone. See `countersign tools`."
+    if warning:
+        typer.echo(f"Warning: {warning}", err=True)
+    typer.echo(explaining.judgement(settings, reference, args, user, group or (), Origin("", Place(channel), dm)))
 
 
 def _registry(settings: "Settings") -> "Registry":

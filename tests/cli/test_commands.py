@@ -129,7 +129,9 @@ async def test_tools_and_rules_check_explain_the_config_and_run_nothing(team, ru
     assert (
         "`amount` must be a number" in (await run("rules", "check", "send_payment", '{"payee": "A", "amount": "5"}'))[1]
     )
-    assert (await run("rules", "check", "pay", "{}"))[1].startswith("No single tool is called pay. The tools are: ")
+    _, output = await run("rules", "check", "pay", "{}")
+    assert output.startswith("Warning: No single tool is called pay just now")
+    assert "ask by the rule “default”" in output
     assert (await run("rules", "check", "send_payment", "{amount: 5}"))[0] == 1
     assert bank.calls == []
     assert not (tmp_path / "countersign.db").exists()
