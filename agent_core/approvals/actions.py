@@ -87,7 +87,7 @@ def _admit_signature(request: Request, who: Standing, people: People) -> None:
         raise RefusedError(f"You {deed} this, so someone else must approve it.")
     if not request.is_approver(who, people):
         raise RefusedError("You are not an approver for this request.")
-    if people.person(who.user) in {people.person(signer.user) for signer in request.signers(people)}:
+    if request.has_signed(who.user, people):
         raise RefusedError("You have already signed this. It needs someone else's signature too.")
     if request.awaits_preview:
         raise RefusedError("The look-up for this request is still being made. Try again in a moment.")

@@ -83,8 +83,7 @@ class Card:
         request = self.request
         assert request.terms
         called = request.terms.escalate_to if is_escalation else request.approvers or (request.requester.user,)
-        signed = {self.mentions.people.person(signer.user) for signer in request.signers(self.mentions.people)}
-        pending = [user for user in self._unbarred(called) if self.mentions.people.person(user) not in signed]
+        pending = [user for user in self._unbarred(called) if not request.has_signed(user, self.mentions.people)]
         title = "Escalated" if is_escalation else "Reminder"
         words = line(
             Strong(f"{title}: "),

@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from agent_core.approvals import grants
-from agent_core.approvals.books import Books, Transaction
+from agent_core.approvals.books import RECORDED_CHARS, Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
@@ -151,7 +151,8 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
     if is_last_attempt and has_result:
         return request  # the other of a call and its resend, or a commit whose answer was lost
     if not is_last_attempt or (result.is_error and request.revision != sent.revision):
-        tx.record(request, "late_result", of_revision=sent.revision, failed=result.is_error, text=result.text[:2000])
+        text = result.text[:RECORDED_CHARS]
+        tx.record(request, "late_result", of_revision=sent.revision, failed=result.is_error, text=text)
         fate = "failed" if result.is_error else "did run"
         tx.tell_requester(request, f"A late answer came for {request.id}: its earlier attempt {fate}.")
         return request

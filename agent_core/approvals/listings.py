@@ -45,8 +45,7 @@ class Listings:
                 if request.approvers is None and _is_self_service(request) and not is_mine:
                     continue
                 who = named if request.approvers else await self.lookups.standing_for(user, request)
-                signed = {self.people.person(signer.user) for signer in request.signers(self.people)}
-                if request.may_sign(who, self.people) and self.people.person(user) not in signed:
+                if request.may_sign(who, self.people) and not request.has_signed(user, self.people):
                     found.append(request)
         return found[:limit]
 

@@ -203,6 +203,9 @@ class Request(BaseModel):
         votes = [self.grant] if self.grant else self.current.votes
         return list({people.person(vote.by.user): vote.by for vote in votes if self.may_sign(vote.by, people)}.values())
 
+    def has_signed(self, user: str, people: People) -> bool:
+        return any(people.person(signer.user) == people.person(user) for signer in self.signers(people))
+
     def is_signed(self, people: People) -> bool:
         return self.terms is not None and len(self.signers(people)) >= self.terms.quorum
 
