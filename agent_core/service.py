@@ -42,6 +42,7 @@ from agent_core.runtime.local_runner import LocalRunner
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.replica_runner import ReplicaRunner
 from agent_core.runtime.retention import Retention
+from agent_core.runtime.stops import Stops
 from agent_core.runtime.summaries import Summaries
 from agent_core.runtime.sweep import Sweep
 from agent_core.settings import Settings
@@ -117,7 +118,7 @@ async def open_service(
         judge = Judge(books, rulebook, people, lookups)
         ledger = Ledger(books, judge, people, registry, background, metrics)
         gate = Gate(judge, people, limits.waiting_per_person)
-        drafts = Drafts(couriers, pace, clock)
+        drafts = Drafts(database, couriers, pace, clock)
         conversations = Conversations(
             books=books,
             admission=Admission(limits, books, people, lookups, directories, redact),
@@ -132,11 +133,11 @@ async def open_service(
             people=people,
             summaries=Summaries(settings.agent, model, books, wake, background),
             drafts=drafts,
+            stops=Stops(database),
             metrics=metrics,
             wake=wake,
             holds=runner.holds,
             pace=pace,
-            started_at=clock(),
         )
         delivery = Delivery(
             books, couriers, people, rulebook, Previews(books, rulebook, registry), drafts, metrics, pace, runner.holds

@@ -52,7 +52,7 @@ class Acting:
             if "position" not in deed:
                 continue
             context.display.show(last_reply["content"] or "", deed["tool"])
-            if await context.is_stopped():
+            if await context.stop.is_asked():
                 await self.books.change(_withdraw, deed["request"])
             request = await self.ledger.run(await self.books.load(deed["request"]))
             deed["state"] = request.state

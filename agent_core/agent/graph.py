@@ -1,13 +1,15 @@
-"""The graph: wait → think → gate → act → think … → wait.
+"""The graph: wait → gate → act → think → gate … → wait.
 
 It never ends, and it has one `interrupt()`, in `wait`. Every event enters there as `Command(resume=...)`, so a
 request that waits for days holds nothing up, and the history is valid at every checkpoint that a new turn can see.
+`wait` also does a turn's first thinking: until the model has answered, the inbox holds all that a checkpoint would.
 """
 
 from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import get_runtime
 from langgraph.types import Command, interrupt
@@ -18,7 +20,7 @@ from agent_core.agent.state import Context, Incoming, State, Summary, Turn, with
 from agent_core.agent.thinking import Thinking, end
 from agent_core.agent.window import window
 from agent_core.settings.agent import AgentSettings
-from agent_core.storage.checkpoints import Checkpoints, OvertakenError, is_interrupted, starting_from
+from agent_core.storage.checkpoints import Checkpoints, OvertakenError, first_checkpoint, is_before, starting_from
 
 Node = Literal["wait", "think", "gate", "act"]
 Step = Callable[[State, Turn, Context], Awaitable[Node]]
@@ -32,7 +34,6 @@ class Agent:
         self._settings = settings
         self._thinking = thinking
         self._acting = acting
-        self._checkpoints = checkpoints
         builder = StateGraph(State, context_schema=Context)
         builder.add_edge(START, "wait")
         builder.add_node("wait", self._wait)
@@ -40,24 +41,20 @@ class Agent:
             builder.add_node(name, _node(step))
         self._graph = builder.compile(checkpoints)
 
-    async def advance(self, incoming: Incoming, context: Context) -> State:
+    async def advance(self, saved: CheckpointTuple | None, incoming: Incoming, context: Context) -> State:
         """Have the graph take an event exactly once, wherever an earlier runner may have died."""
         config: RunnableConfig = {"configurable": {"thread_id": context.origin.conversation}, "recursion_limit": 1000}
-        saved = await self._checkpoints.aget_tuple(config)
+        blank = State(event=0, history=[], summary=Summary(text="", through=0), turn=None)
+        saved = saved or first_checkpoint(blank, before="wait")
 
-        async def invoke(value: State | Command[Node] | None) -> State:
+        async def invoke(value: Command[Node] | None) -> State:
             nonlocal saved
             start, saved = starting_from(saved, config), None
             # With any other durability, a crash in `act` would ask the model again and run a new call.
             return cast("State", await self._graph.ainvoke(value, start, context=context, durability="sync"))
 
-        if saved is None:
-            state = await invoke(State(event=0, history=[], summary=Summary(text="", through=0), turn=None))
-        elif is_interrupted(saved):
-            state = cast("State", saved.checkpoint["channel_values"])
-        else:  # a graph that died mid-turn would drop a resume without a word
-            context.display.recover()
-            state = await invoke(None)
+        # A graph that died mid-turn would drop a resume without a word.
+        state = cast("State", saved.checkpoint["channel_values"]) if is_before(saved, "wait") else await invoke(None)
         if state["event"] < incoming["id"]:
             state = await invoke(Command(resume=incoming))
         if state["event"] != incoming["id"]:
@@ -81,7 +78,8 @@ class Agent:
                 recent = max(recent, window(backlog, messages=_BACKLOG_WINDOWS * limit, tokens=None), key=len)
             history = recent
         taken = State(event=incoming["id"], history=history, summary=summary, turn=incoming.get("turn"))
-        return Command(goto="think" if "turn" in incoming else "wait", update=taken)
+        following = await self._think(taken, turn, get_runtime(Context).context) if (turn := taken["turn"]) else "wait"
+        return Command(goto=following, update=taken)
 
     async def _think(self, state: State, turn: Turn, context: Context) -> Node:
         return "gate" if await self._thinking.think(state, turn, context) else "wait"

@@ -1,8 +1,8 @@
 """What the graph keeps for a conversation. Its keys, like the nodes' names, are a stored format."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
 from dataclasses import dataclass
-from typing import Literal, NotRequired, Protocol, TypedDict
+from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from agent_core.agent.messages import Exchange
 from agent_core.events import Origin
@@ -59,8 +59,14 @@ class Incoming(TypedDict):
 class Display(Protocol):
     def show(self, text: str, tool: str | None = None) -> None: ...
 
-    def recover(self) -> None:
-        """Note that an earlier runner began this turn, and may have left a message of its own."""
+
+class Stop(Protocol):
+    """A person's wish that this turn end."""
+
+    async def is_asked(self) -> bool: ...
+
+    async def comes_before(self, work: asyncio.Future[Any]) -> bool:
+        """Wait for `work` or for the wish, whichever is first."""
 
 
 @dataclass
@@ -70,7 +76,7 @@ class Context:
     event: int
     origin: Origin
     display: Display
-    is_stopped: Callable[[], Awaitable[bool]]
+    stop: Stop
     recalled: str | None = None
 
 

@@ -22,8 +22,6 @@ from agent_core.tools.registry import Registry
 
 logger = logging.getLogger(__name__)
 
-STOP_POLL_SECONDS = 0.5
-
 
 def end(turn: Turn, answer: str, *, in_history: str = "") -> None:
     """Close a turn with an assistant message, since strict providers take no user message after a tool's."""
@@ -70,14 +68,11 @@ class Thinking:
         return False
 
     async def _reply_unless_stopped(self, state: State, turn: Turn, context: Context) -> Reply | None:
-        if turn["step"] and await context.is_stopped():
+        if turn["step"] and await context.stop.is_asked():
             return None
         asking = asyncio.create_task(self._reply(state, turn, context))
         try:
-            while not (await asyncio.wait([asking], timeout=STOP_POLL_SECONDS))[0]:
-                if await context.is_stopped():
-                    return None
-            return asking.result()
+            return None if await context.stop.comes_before(asking) else asking.result()
         finally:
             asking.cancel()
 

@@ -4,17 +4,17 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection
 
-from agent_core.storage.tables import audit, head
+from agent_core.storage.sql import Sql
 from agent_core.text import Json, to_json
 
 GENESIS = "0" * 64
 SHOWN_HASH_CHARS = 24  # how much of a hash a card shows
 
-_LOCK_HEAD = select(head.c.seq, head.c.hash, head.c.paused).with_for_update()
-_MOVE_HEAD = update(head)
-_APPEND = insert(audit)
+_LOCK_HEAD = Sql("SELECT seq, hash, paused FROM head", postgres="SELECT seq, hash, paused FROM head FOR UPDATE")
+_MOVE_HEAD = Sql("UPDATE head SET seq = :seq, hash = :hash, paused = :paused")
+_APPEND = Sql("INSERT INTO audit (seq, record, previous, hash) VALUES (:seq, :record, :previous, :hash)")
 
 
 def chain_hash(previous: str, record: str) -> str:
@@ -32,7 +32,8 @@ class Chain:
 
     @classmethod
     def lock(cls, connection: Connection) -> "Chain":
-        return cls(*connection.execute(_LOCK_HEAD).one())
+        seq, last_hash, paused = _LOCK_HEAD.first(connection)
+        return cls(seq, last_hash, bool(paused))
 
     def append(self, now: float, event: str, actor: str | None, **details: object) -> None:
         """Add a record. One about a request has `request`, `revision`, `tool` and `requester` among its details."""
@@ -43,6 +44,7 @@ class Chain:
         self._new.append({"seq": self.seq, "record": record, "previous": previous, "hash": self.hash})
 
     def save(self, connection: Connection) -> None:
+        for record in self._new:
+            _APPEND.run(connection, **record)
         if self._new:
-            connection.execute(_APPEND, self._new)
-            connection.execute(_MOVE_HEAD, {"seq": self.seq, "hash": self.hash, "paused": self.paused})
+            _MOVE_HEAD.run(connection, seq=self.seq, hash=self.hash, paused=self.paused)

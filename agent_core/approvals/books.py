@@ -7,7 +7,7 @@ whatever a transaction reads about a request, a budget or the pause switch holds
 from collections.abc import Callable, Sequence
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, tuple_, update
 
 from agent_core.approvals.audit import SHOWN_HASH_CHARS, Chain
 from agent_core.approvals.people import Standing
@@ -18,8 +18,9 @@ from agent_core.events import Place
 from agent_core.runtime import inbox, outbox
 from agent_core.runtime.jobs import Job, Wake
 from agent_core.storage.database import Database
+from agent_core.storage.sql import Sql
 from agent_core.storage.tables import cards, charges, requests
-from agent_core.text import Json, shorten
+from agent_core.text import Json, shorten, to_json
 from agent_core.tools.tool import BUILT_IN
 
 P = ParamSpec("P")
@@ -28,21 +29,25 @@ Role = Literal["main", "copy", "status", "closed"]
 
 RECORDED_CHARS = 2000  # of a result or a reply, in the audit log
 
-_LOAD = select(requests.c.body).where(requests.c.id == bindparam("request"))
-_ADD = insert(requests)
-_SAVE = update(requests).where(requests.c.id == bindparam("request"))
-_ADD_CARD = insert(cards).returning(cards.c.id)
-_OPEN_CARDS = select(cards.c.id, cards.c.role, cards.c.destination).where(
-    cards.c.request_id == bindparam("request"), cards.c.role != "closed"
-)
+_LOAD = Sql("SELECT body FROM requests WHERE id = :request")
+_ADD = Sql("""
+    INSERT INTO requests (id, key, requester, state, revision, digest, sent_at, due_at, created_at, body)
+    VALUES (:id, :key, :requester, :state, :revision, :digest, :sent_at, :due_at, :created_at, :body)""")
+_SAVE = Sql("""
+    UPDATE requests SET state = :state, revision = :revision, digest = :digest, sent_at = :sent_at, due_at = :due_at,
+        body = :body
+    WHERE id = :id""")
+_ADD_CARD = Sql("""
+    INSERT INTO cards (request_id, role, destination, thread) VALUES (:request, :role, :there, :thread) RETURNING id""")
+_OPEN_CARDS = Sql("SELECT id, role, destination FROM cards WHERE request_id = :request AND role != 'closed'")
 _UNSENT = (charges.c.request_id == bindparam("request")) & charges.c.sent_at.is_(None)
 
 
 def load(connection: Connection, request_id: str) -> Request:
-    body = connection.scalar(_LOAD, {"request": request_id})
+    body = _LOAD.scalar(connection, request=request_id)
     if body is None:
         raise RefusedError(f"There is no request {request_id}.")
-    return Request.model_validate(body)
+    return Request.stored_as(body)
 
 
 def find(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Request]:
@@ -125,11 +130,13 @@ class Transaction:
         """The id, role and destination of each card that is kept up to date."""
         if any(request is added for added in self._added):
             return []
-        return self.connection.execute(_OPEN_CARDS, {"request": request.id}).all()
+        return _OPEN_CARDS.rows(self.connection, request=request.id)
 
     def post_card(self, request: Request, role: Role, place: Place) -> None:
-        row = {"request_id": request.id, "role": role, "destination": place.channel, "thread": place.thread}
-        self.refresh_card(self.connection.execute(_ADD_CARD, row).scalar_one(), place.channel)
+        card_id = _ADD_CARD.scalar(
+            self.connection, request=request.id, role=role, there=place.channel, thread=place.thread
+        )
+        self.refresh_card(card_id, place.channel)
 
     def close_card(self, card_id: int, destination: str) -> None:
         self.connection.execute(update(cards).where(cards.c.id == card_id).values(role="closed"))
@@ -149,21 +156,24 @@ class Transaction:
 
     def save(self) -> None:
         for request in self._added:
-            fixed = {"id": request.id, "key": request.key, "requester": request.requester.user}
-            self.connection.execute(_ADD, {**fixed, "created_at": request.created_at, **_columns(request)})
+            _ADD.run(self.connection, **_columns(request))
         for request in self._loaded.values():
-            self.connection.execute(_SAVE, {"request": request.id, **_columns(request)})
+            _SAVE.run(self.connection, **_columns(request))
         self.chain.save(self.connection)
 
 
 def _columns(request: Request) -> Json:
     return {
+        "id": request.id,
+        "key": request.key,
+        "requester": request.requester.user,
+        "created_at": request.created_at,
         "state": request.state,
         "revision": request.revision,
         "digest": request.digest,
         "sent_at": request.sent_at,
         "due_at": min(request.deadlines().values(), default=None),
-        "body": request.model_dump(mode="json", exclude_defaults=True),
+        "body": to_json(request.model_dump(mode="json", exclude_defaults=True)),
     }
 
 

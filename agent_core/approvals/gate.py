@@ -1,23 +1,17 @@
 """The gate: every call that the model proposes becomes a request here, and is allowed, denied or made to wait."""
 
-from sqlalchemy import bindparam, func, select
-
 from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
 from agent_core.approvals.request import OPEN_STATES, Request
 from agent_core.approvals.twins import warn_twins
-from agent_core.storage.tables import requests
+from agent_core.storage.sql import Sql
 from agent_core.tools.tool import BUILT_IN
 
-_THEIRS = requests.c.requester.in_(bindparam("accounts", expanding=True))
-_BY_KEY = select(requests.c.body).where(requests.c.key == bindparam("key"))
-_OPEN_TWINS = select(requests.c.body).where(
-    requests.c.digest == bindparam("digest"),
-    requests.c.state.in_(OPEN_STATES),
-    _THEIRS,
-)
-_COUNT_WAITING = select(func.count()).where(requests.c.state == "waiting", _THEIRS)
+_SAME = Sql(f"""
+    SELECT body FROM requests WHERE key = :key
+    UNION ALL SELECT body FROM requests WHERE digest = :digest AND state IN {OPEN_STATES}""")  # noqa: S608
+_COUNT_WAITING = Sql("SELECT count(*) FROM requests WHERE state = 'waiting' AND requester = :account")
 
 
 class Gate:
@@ -63,7 +57,8 @@ class Gate:
         return await self._judge.rule_on(draft, admit, must_ask=must_ask)
 
     def _too_many(self, tx: Transaction, accounts: tuple[str, ...]) -> str:
-        if tx.connection.execute(_COUNT_WAITING, {"accounts": accounts}).scalar_one() < self._waiting_per_person:
+        waiting = sum(_COUNT_WAITING.scalar(tx.connection, account=account) for account in accounts)
+        if waiting < self._waiting_per_person:
             return ""
         return (
             f"The requester already has {self._waiting_per_person} requests waiting, which is the limit. "
@@ -78,9 +73,9 @@ def refuse(tx: Transaction, request: Request, cause: str) -> None:
 
 
 def _earlier(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> Request | None:
-    if body := tx.connection.scalar(_BY_KEY, {"key": draft.key}):
-        return Request.model_validate(body)
-    bodies = tx.connection.scalars(_OPEN_TWINS, {"digest": draft.digest, "accounts": accounts})
+    same = [Request.stored_as(body) for (body,) in _SAME.rows(tx.connection, key=draft.key, digest=draft.digest)]
+    if first := next((request for request in same if request.key == draft.key), None):
+        return first
     # An allowed call that happens to be under way elsewhere is nothing to point to.
-    twins = (twin for twin in map(Request.model_validate, bodies.all()) if twin.terms or twin.held or twin.outcome)
+    twins = (twin for twin in same if twin.requester.user in accounts and (twin.terms or twin.held or twin.outcome))
     return next((twin for twin in twins if not twin.is_question or twin.origin.place == draft.origin.place), None)

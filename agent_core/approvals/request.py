@@ -3,8 +3,9 @@
 These models are a stored format. Defaults are left out of the row, so a default may never change.
 """
 
+import json
 import secrets
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -127,6 +128,10 @@ class Request(BaseModel):
     in_doubt: bool = False  # an earlier revision went out, and nobody knows whether it ran
     held: bool = False  # approved while calls were paused
     outcome: Outcome | None = None
+
+    @classmethod
+    def stored_as(cls, body: str) -> Self:
+        return cls.model_validate(json.loads(body))
 
     @property
     def revision(self) -> int:

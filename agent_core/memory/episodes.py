@@ -8,28 +8,28 @@ import hashlib
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, delete, literal, select, text
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, literal, select
 
 from agent_core.memory.tables import episode_terms, episodes, vectors
 from agent_core.memory.words import query_terms
+from agent_core.storage.sql import Sql
 
 MAX_TASK_CHARS = 300
 MAX_RESULT_CHARS = 400
 MAX_TERMS = 32  # of an episode, and of a query
 EPISODES_PER_TERM = 20
 
-_INSERT = text(
+_INSERT = Sql(
     "INSERT INTO episodes (event, conversation, channel, owner, task, result, created_at) "
-    "VALUES (:event, :conversation, :channel, :owner, :task, :result, :created_at) ON CONFLICT DO NOTHING"
+    "VALUES (:event, :conversation, :channel, :owner, :task, :result, :created_at) ON CONFLICT DO NOTHING "
+    "RETURNING event"
 )
 # Terms travel as one JSON array, so each of these is one statement with one text, however many there are.
-_INDEX = {
-    "sqlite": text("INSERT INTO episode_terms (term, event) SELECT value, :event FROM json_each(:terms)"),
-    "postgresql": text(
-        "INSERT INTO episode_terms (term, event) "
-        "SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))"
-    ),
-}
+_INDEX = Sql(
+    "INSERT INTO episode_terms (term, event) SELECT value, :event FROM json_each(:terms)",
+    postgres="INSERT INTO episode_terms (term, event) "
+    "SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))",
+)
 _HITS = {
     "sqlite": """
         SELECT term, event FROM json_each(:terms) AS wanted CROSS JOIN episode_terms
@@ -49,13 +49,10 @@ _BEST = """
         FROM (SELECT event, 1.0 / count(*) OVER (PARTITION BY term) AS share FROM ({hits}) AS hits) AS shares
         GROUP BY event ORDER BY score DESC, event DESC LIMIT :count
     ) AS best JOIN episodes USING (event) WHERE channel = :channel ORDER BY score DESC, event DESC"""
-_SEARCH = {dialect: text(_BEST.format(hits=hits)) for dialect, hits in _HITS.items()}
-_NEWEST = (
-    select(*episodes.c["event", "owner", "task", "result", "created_at"])
-    .where(episodes.c.channel == bindparam("channel"))
-    .order_by(episodes.c.event.desc())
-    .limit(bindparam("count"))
-)
+_SEARCH = Sql(_BEST.format(hits=_HITS["sqlite"]), postgres=_BEST.format(hits=_HITS["postgresql"]))
+_NEWEST = Sql("""
+    SELECT event, owner, task, result, created_at FROM episodes
+    WHERE channel = :channel ORDER BY event DESC LIMIT :count""")
 _VECTOR_PREFIX = "episode:"
 
 
@@ -77,20 +74,19 @@ class Episode:
 
 
 def add(connection: Connection, episode: Episode, conversation: str, channel: str) -> None:
-    if connection.execute(_INSERT, {**vars(episode), "conversation": conversation, "channel": channel}).rowcount:
-        indexed = {"event": episode.event, "terms": _hashed_terms(channel, episode.text)}
-        connection.execute(_INDEX[connection.dialect.name], indexed)
+    if _INSERT.rows(connection, conversation=conversation, channel=channel, **vars(episode)):
+        _INDEX.run(connection, event=episode.event, terms=_hashed_terms(channel, episode.text))
 
 
 def matching(connection: Connection, channel: str, query: str, count: int) -> dict[Episode, float]:
     """The channel's episodes that share the rarest words with the query, with their scores."""
-    values = {"channel": channel, "terms": _hashed_terms(channel, query), "reach": EPISODES_PER_TERM, "count": count}
-    rows = connection.execute(_SEARCH[connection.dialect.name], values)
-    return {Episode(*row[:-1]): float(row.score) for row in rows}
+    terms = _hashed_terms(channel, query)
+    rows = _SEARCH.rows(connection, channel=channel, terms=terms, reach=EPISODES_PER_TERM, count=count)
+    return {Episode(*fields): float(score) for *fields, score in rows}
 
 
 def newest(connection: Connection, channel: str, count: int) -> list[Episode]:
-    return [Episode(*row) for row in connection.execute(_NEWEST, {"channel": channel, "count": count})]
+    return [Episode(*row) for row in _NEWEST.rows(connection, channel=channel, count=count)]
 
 
 def remove(connection: Connection, which: ColumnElement[bool]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import sqlalchemy
 from langgraph.store.base import PutOp
 from pydantic_core import from_json
 from sqlalchemy import Connection, delete
@@ -14,6 +13,7 @@ from agent_core.errors import RefusedError
 from agent_core.memory.tables import vectors
 from agent_core.memory.words import bm25, fold, query_terms, terms
 from agent_core.storage.database import Database
+from agent_core.storage.sql import Sql
 from agent_core.storage.store import DatabaseStore
 from agent_core.text import Redactor, fingerprint, storable
 
@@ -22,7 +22,7 @@ MAX_FACTS = 1000
 MAX_CANDIDATES = 5
 
 # Every turn reads facts. The store's own search costs several times as much, and matches namespaces by prefix.
-_ITEMS = sqlalchemy.text("SELECT key, CAST(value AS text) FROM store WHERE prefix = :prefix")
+_ITEMS = Sql("SELECT key, CAST(value AS text) FROM store WHERE prefix = :prefix")
 
 
 class Fact(NamedTuple):
@@ -126,7 +126,7 @@ def read_facts(connection: Connection, ids: Sequence[str], *, in_channel: bool) 
     """A person's facts, newest first, without those that a channel may not see."""
     facts = []
     for owner in ids:
-        for key, stored in connection.execute(_ITEMS, {"prefix": ".".join(_namespace(owner))}).all():
+        for key, stored in _ITEMS.rows(connection, prefix=".".join(_namespace(owner))):
             value = from_json(stored)
             facts.append(Fact(owner, key, value["data"], value.get("dm_only", False), value.get("saved_at", 0)))
     usable = [fact for fact in facts if not (in_channel and fact.dm_only)]

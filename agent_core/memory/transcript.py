@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, text
+from sqlalchemy import Connection, Row, select
 
 from agent_core.events import Origin
 from agent_core.memory.tables import transcript
 from agent_core.memory.words import bm25, query_terms, terms
 from agent_core.storage.database import Database
+from agent_core.storage.sql import Sql
 from agent_core.text import Json, shorten, storable, to_json
 
 TURNS_FOUND = 5
@@ -19,7 +20,7 @@ MESSAGES_SHOWN = 6  # of one turn
 EXCERPT_CHARS = 400
 _TURNS_PER_READ = 500
 
-_INSERT = text(
+_INSERT = Sql(
     "INSERT INTO transcript (event, conversation, channel, messages, created_at) "
     "VALUES (:event, :conversation, :channel, :messages, :now) ON CONFLICT DO NOTHING"
 )
@@ -27,7 +28,7 @@ _INSERT = text(
 
 def add(connection: Connection, event: int, origin: Origin, messages: Sequence[Json], now: float) -> None:
     place = {"conversation": origin.conversation, "channel": origin.place.channel}
-    connection.execute(_INSERT, {"event": event, "messages": storable(to_json(messages)), "now": now, **place})
+    _INSERT.run(connection, event=event, messages=storable(to_json(messages)), now=now, **place)
 
 
 async def search(database: Database, channel: str, query: str) -> list[Json]:

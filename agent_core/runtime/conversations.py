@@ -5,15 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from langgraph.checkpoint.base import CheckpointTuple
 from sqlalchemy import Connection
 
 from agent_core.agent import guards, openings
 from agent_core.agent.acting import key_prefix
 from agent_core.agent.graph import Agent
 from agent_core.agent.state import Context, Display, Incoming, State, Summary, Turn
-from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.books import Books, Transaction, find, load
 from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
 from agent_core.approvals.people import People
+from agent_core.approvals.request import Request
 from agent_core.content import Answer, Notice, note
 from agent_core.errors import TryLaterError
 from agent_core.events import Origin
@@ -24,6 +26,7 @@ from agent_core.runtime.admission import Admission, NoTurnError
 from agent_core.runtime.drafts import Draft, Drafts
 from agent_core.runtime.jobs import Job, Wake
 from agent_core.runtime.pace import Pace
+from agent_core.runtime.stops import Stops
 from agent_core.runtime.summaries import Summaries
 from agent_core.storage import checkpoints
 from agent_core.storage.database import DatabaseUnavailableError
@@ -38,6 +41,15 @@ SET_ASIDE = "Something went wrong on my side, and I could not finish this. Any c
 
 
 @dataclass(frozen=True)
+class _Next:
+    """A conversation's oldest event, with all that is read to begin on it."""
+
+    row: inbox.Row
+    saved: CheckpointTuple | None
+    request: Request | None  # of a decision
+
+
+@dataclass(frozen=True)
 class Conversations:
     books: Books
     admission: Admission
@@ -47,24 +59,20 @@ class Conversations:
     people: People
     summaries: Summaries
     drafts: Drafts
+    stops: Stops
     metrics: Metrics
     wake: Wake
     holds: Callable[[Job], bool]
     pace: Pace
-    started_at: float
 
     async def step(self, conversation: str) -> bool:
         """Handle a conversation's oldest event, and return whether another may be ready."""
-        row = await self.books.database.read(inbox.oldest, conversation, self.books.clock())
-        if row is None:
+        if not (due := await self.books.database.read(_next, conversation, self.books.clock())):
             return False
-        key, is_ours = f"{int(row.created_at):x}-{row.id}-draft", partial(self.holds, Job("conversation", conversation))
-        draft = Draft(self.drafts, row.event.origin.place, key, row.created_at, is_ours)
-        # An earlier process, another replica or a failed try may have begun this row.
-        if row.created_at < max(self.started_at, self.books.clock() - self.pace.takeover / 2) or row.failures:
-            draft.recover()
+        row = due.row
+        draft = Draft(self.drafts, row, partial(self.holds, Job("conversation", conversation)))
         try:
-            return await self._handle(row, draft)
+            return await self._handle(due, draft)
         except NoTurnError as reason:
             await self.books.change(_close_without_turn, row, str(reason), await draft.close(), set_aside=False)
             return True
@@ -78,10 +86,10 @@ class Conversations:
         finally:
             draft.abandon()
 
-    async def _handle(self, row: inbox.Row, draft: Draft) -> bool:
-        database, origin = self.books.database, row.event.origin
-        context = Context(row.id, origin, draft, partial(database.read, inbox.is_stopped, row.id))
-        state = await self.agent.advance(await self._incoming(row, context), context)
+    async def _handle(self, due: _Next, draft: Draft) -> bool:
+        database, row, origin = self.books.database, due.row, due.row.event.origin
+        context = Context(row.id, origin, draft, self.stops.of(row))
+        state = await self.agent.advance(due.saved, await self._incoming(row, due.request, context), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft
         jobs, has_more = await database.write(self._close, row, state, await draft.close())
         self.wake(*jobs)
@@ -90,7 +98,7 @@ class Conversations:
             self.summaries.consider(state, origin)
         return has_more
 
-    async def _incoming(self, row: inbox.Row, context: Context) -> Incoming:
+    async def _incoming(self, row: inbox.Row, request: Request | None, context: Context) -> Incoming:
         match event := row.event:
             case inbox.Said(message=message):
                 await self.admission.check(row, message)
@@ -103,15 +111,15 @@ class Conversations:
                 turn, context.origin = await self.admission.turn_for(message)
                 return Incoming(id=row.id, turn=turn)
             case inbox.Decision():
-                return Incoming(id=row.id, turn=await self._carry_out(event, context.display))
+                assert request
+                return Incoming(id=row.id, turn=await self._carry_out(event, request, context.display))
             case inbox.Summarised():
                 return Incoming(id=row.id, summary=Summary(text=event.text, through=event.through), after=event.after)
             case inbox.Reset():
                 return Incoming(id=row.id)
 
-    async def _carry_out(self, decision: inbox.Decision, display: Display) -> Turn:
+    async def _carry_out(self, decision: inbox.Decision, request: Request, display: Display) -> Turn:
         """Run the signed call ahead of the graph: it needs neither the model nor a checkpoint."""
-        request = await self.books.load(decision.request)
         if request.revision != decision.revision:
             raise NoTurnError  # it has been asked again, and will be decided again
         self._must_hold(decision.origin)  # or a call found running may be its new holder's, and alive
@@ -161,6 +169,13 @@ class Conversations:
             return False
         await self.books.change(_close_without_turn, row, SET_ASIDE, await draft.close(), set_aside=True)
         return True
+
+
+def _next(connection: Connection, conversation: str, now: float) -> _Next | None:
+    if not (row := inbox.oldest(connection, conversation, now)):
+        return None
+    request = load(connection, row.event.request) if isinstance(row.event, inbox.Decision) else None
+    return _Next(row, checkpoints.newest(connection, conversation), request)
 
 
 def _close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str | None, *, set_aside: bool) -> None:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection
 
-from agent_core.approvals.books import Books, Role, load
+from agent_core.approvals.books import Books, Role
 from agent_core.approvals.cards import Card
 from agent_core.approvals.mentions import Mentions
 from agent_core.approvals.people import People
@@ -27,20 +27,20 @@ from agent_core.runtime.outbox import CardLetter, NudgeLetter, RepairLetter, Row
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.posting import UNSURE, Posting
 from agent_core.storage.database import DatabaseUnavailableError
-from agent_core.storage.tables import cards
+from agent_core.storage.sql import Sql
 
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 86400  # with a platform that keeps saying "later"
 TRIES_AT_A_FAULT = 5  # of our own
 
-_CARD = select(cards).where(cards.c.id == bindparam("card"))
-_SAVE_CARD = update(cards).where(cards.c.id == bindparam("card"))
+_CARD = Sql("""
+    SELECT role, thread, shown, body FROM cards JOIN requests ON requests.id = request_id WHERE cards.id = :card""")
+_SAVE_CARD = Sql("UPDATE cards SET shown = :shown WHERE id = :card")
 
 
 @dataclass(frozen=True)
 class _CardRow:
-    id: int
     role: Role
     thread: str | None
     shown: Shown | None
@@ -61,20 +61,24 @@ class Delivery:
     holds: Callable[[Job], bool]
 
     async def step(self, destination: str) -> bool:
-        """Send a destination's oldest letter, and return whether another may be ready."""
-        row, card = await self.books.database.write(_take, destination, self.books.clock())
-        if row is None:
-            return False
-        posting = None
-        try:
-            posting = await self._begin(row, card)
-            await self._send(posting, card)
-        except DatabaseUnavailableError:
-            raise
-        except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
-            return await self._failed(row, card, posting, error)
-        self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
-        return await self.books.database.write(_sent, posting, self.books.clock())
+        """Send a destination's letters until one fails, and return whether another may be ready."""
+        database, clock = self.books.database, self.books.clock
+        row, card = await database.write(_take, destination, clock())
+        while row:
+            posting = None
+            try:
+                posting = await self._begin(row, card)
+                await self._send(posting, card)
+            except DatabaseUnavailableError:
+                raise
+            except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
+                return await self._failed(row, card, posting, error)
+            self.metrics.seconds.labels("delivery").observe(clock() - row.created_at)
+            if not posting.is_ours():
+                await database.write(_sent, posting, clock())
+                return True
+            row, card = await database.write(_take_next, posting, clock())
+        return False
 
     async def _begin(self, row: Row, card: _CardRow | None) -> Posting:
         letter, user = row.letter, addressee(row.destination)
@@ -167,23 +171,26 @@ def _take(connection: Connection, destination: str, now: float) -> tuple[Row | N
     row = outbox.take(connection, destination, now)
     if row is None or isinstance(row.letter, TextLetter) or row.letter.card is None:
         return row, None
-    card = connection.execute(_CARD, {"card": row.letter.card}).one()
-    request = load(connection, card.request_id)
-    shown = Shown.model_validate(card.shown) if card.shown else None
-    return row, _CardRow(card.id, card.role, card.thread, shown, request, twin_of(connection, request, now))
+    role, thread, shown, body = _CARD.first(connection, card=row.letter.card)
+    request, shown = Request.stored_as(body), shown and Shown.model_validate_json(shown)
+    return row, _CardRow(role, thread, shown, request, twin_of(connection, request, now))
 
 
-def _sent(connection: Connection, posting: Posting, now: float) -> bool:
+def _take_next(connection: Connection, posting: Posting, now: float) -> tuple[Row | None, _CardRow | None]:
+    _sent(connection, posting, now)
+    return _take(connection, posting.row.destination, now)
+
+
+def _sent(connection: Connection, posting: Posting, now: float) -> None:
     row, letter = posting.row, posting.row.letter
     if not outbox.remove(connection, row):
         repairs.ask(connection, posting, now)
-        return True
+        return
     repairs.note_kept(connection, row, posting.shown, now)
     if isinstance(letter, CardLetter):
-        connection.execute(_SAVE_CARD, {"card": letter.card, "shown": posting.shown.model_dump(mode="json")})
+        _SAVE_CARD.run(connection, card=letter.card, shown=posting.shown.model_dump_json())
     elif isinstance(letter, RepairLetter) and letter.card and letter.changed:
         repairs.redraw(connection, letter.card, row.destination, now)
-    return outbox.has_more(connection, row.destination)
 
 
 def _postpone(connection: Connection, row: Row, posting: Posting | None, now: float, pause: float) -> None:

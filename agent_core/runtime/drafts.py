@@ -8,9 +8,11 @@ from contextlib import suppress
 
 from agent_core.content import Progress
 from agent_core.errors import CountersignError, TryLaterError
-from agent_core.events import Place, platform_of
+from agent_core.events import platform_of
 from agent_core.platform import Courier
+from agent_core.runtime import inbox
 from agent_core.runtime.pace import Pace
+from agent_core.storage.database import Database
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +22,10 @@ MOST_AT_ONCE = 10  # on one platform; other askers still see that their message 
 class Drafts:
     """What the drafts of one process share: each platform's patience."""
 
-    def __init__(self, couriers: Mapping[str, Courier], pace: Pace, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, database: Database, couriers: Mapping[str, Courier], pace: Pace, clock: Callable[[], float]
+    ) -> None:
+        self.database = database
         self.couriers = couriers
         self.pace = pace
         self.showing: Counter[str] = Counter()
@@ -36,15 +41,15 @@ class Drafts:
 
 
 class Draft:
-    def __init__(self, drafts: Drafts, place: Place, key: str, since: float, is_ours: Callable[[], bool]) -> None:
-        self._drafts = drafts
+    def __init__(self, drafts: Drafts, row: inbox.Row, is_ours: Callable[[], bool]) -> None:
+        self._drafts, self._row = drafts, row
         self._is_ours = is_ours  # once another replica has the turn, this message may hold its answer
-        self._platform = platform_of(place.channel)
+        self._place, self._key = row.event.origin.place, f"{int(row.created_at):x}-{row.id}-draft"
+        self._platform = platform_of(self._place.channel)
         self._courier = drafts.couriers.get(self._platform)
-        self._place, self._key, self._since = place, key, since
         self._wanted: Progress | None = None
         self._message_id: str | None = None
-        self._may_exist = False
+        self._may_exist = row.has_draft  # from an earlier process, another replica or a failed try
         self._closing = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
@@ -52,9 +57,6 @@ class Draft:
         self._wanted = Progress(text, f"Working… using {tool}" if tool else "Working…")
         if self._courier and not self._task:
             self._task = asyncio.create_task(self._keep_up(self._courier))
-
-    def recover(self) -> None:
-        self._may_exist = True
 
     async def close(self) -> str | None:
         """Let the last edit land, and return the message for the answer to replace."""
@@ -97,7 +99,9 @@ class Draft:
             for part in courier.lay_out(progress)[:1]:
                 if self._message_id:
                     await courier.update(self._place, self._message_id, part)
-                else:
+                    continue
+                await self._drafts.database.write(inbox.note_draft, self._row)
+                if self._is_ours():
                     self._may_exist = True  # until the post is known to have worked
                     self._message_id = await courier.post(self._place, self._key, part)
         except TryLaterError as error:
@@ -107,7 +111,7 @@ class Draft:
 
     async def _adopt(self, courier: Courier) -> None:
         if self._may_exist and not self._message_id:
-            self._message_id = await courier.find(self._place, self._key, self._since)
+            self._message_id = await courier.find(self._place, self._key, self._row.created_at)
             self._may_exist = False
 
     async def _closes_within(self, seconds: float) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
-from sqlalchemy import Connection, bindparam, delete, func, literal_column, select, text, update
+from sqlalchemy import Connection, delete, func, literal_column, select, update
 
 from agent_core.events import Message, Origin
 from agent_core.runtime.jobs import Job
+from agent_core.storage.sql import Sql
 from agent_core.storage.tables import conversations, inbox
 
 KEPT_SECONDS = 8 * 86400  # longer than any platform delivers an event again, or is read back after downtime
@@ -54,55 +55,61 @@ class Row:
     sender: str | None
     failures: int
     stop: bool
+    has_draft: bool
     created_at: float
 
 
 _IS_OPEN = inbox.c.state == literal_column("'open'")  # a literal, to match the partial index
-_THIS = inbox.c.id == bindparam("row")
-_OLDEST = select(inbox).where(_IS_OPEN, inbox.c.conversation == bindparam("conversation")).order_by(inbox.c.id).limit(1)
-_CHANGE = update(inbox).where(_THIS, _IS_OPEN)
-# Both databases spell these alike, and SQLAlchemy would compile a dialect's own upsert afresh on every call.
-_TOUCH = text(
-    "INSERT INTO conversations (id, channel, last_message_id, last_event_at) VALUES (:id, :channel, :message, :now) "
-    "ON CONFLICT (id) DO UPDATE SET last_event_at = excluded.last_event_at, "
-    "last_message_id = coalesce(excluded.last_message_id, conversations.last_message_id)"
-)
-_ADD = text(
-    "INSERT INTO inbox (key, conversation, sender, event, state, failures, stop, not_before, created_at) "
-    "VALUES (:key, :conversation, :sender, :event, 'open', 0, false, 0, :now) ON CONFLICT (key) DO NOTHING RETURNING id"
-)
+_TOUCH = Sql("""
+    INSERT INTO conversations (id, channel, last_message_id, last_event_at) VALUES (:id, :channel, :message, :now)
+    ON CONFLICT (id) DO UPDATE SET last_event_at = excluded.last_event_at,
+        last_message_id = coalesce(excluded.last_message_id, conversations.last_message_id)""")
+_ADD = Sql("""
+    INSERT INTO inbox (key, conversation, sender, event, state, failures, stop, not_before, created_at)
+    VALUES (:key, :conversation, :sender, :event, 'open', 0, false, 0, :now)
+    ON CONFLICT (key) DO NOTHING RETURNING id""")
+_OLDEST = Sql("""
+    SELECT id, event, sender, failures, stop, has_draft, created_at, not_before FROM inbox
+    WHERE state = 'open' AND conversation = :conversation ORDER BY id LIMIT 1""")
+_CLOSE = Sql("UPDATE inbox SET state = 'done', event = NULL WHERE id = :row AND state = 'open' RETURNING id")
+_NOTE_DRAFT = Sql("UPDATE inbox SET has_draft = true WHERE id = :row")
+_STOPPED = Sql("SELECT id FROM inbox WHERE state = 'open' AND stop")
+_READY = Sql("SELECT conversation FROM inbox WHERE state = 'open' GROUP BY conversation HAVING max(not_before) <= :now")
 
 
 def add(connection: Connection, event: Event, *, sender: str | None, now: float) -> list[Job]:
     """Queue an event and return the job for it, or none if it is a message that was queued before."""
-    origin = event.origin
+    origin, conversation = event.origin, event.origin.conversation
     message_id = origin.message_id if isinstance(event, Said) else None
     # This locks the conversation's row, so its events commit in the order of their ids.
-    touched = {"id": origin.conversation, "channel": origin.place.channel, "message": message_id, "now": now}
-    connection.execute(_TOUCH, touched)
-    row = {"conversation": origin.conversation, "sender": sender, "event": event.model_dump_json(), "now": now}
-    added = connection.scalar(_ADD, {**row, "key": message_id and _key(origin)})
-    return [Job("conversation", origin.conversation)] if added else []
+    _TOUCH.run(connection, id=conversation, channel=origin.place.channel, message=message_id, now=now)
+    key, body = message_id and _key(origin), event.model_dump_json()
+    added = _ADD.scalar(connection, key=key, conversation=conversation, sender=sender, event=body, now=now)
+    return [Job("conversation", conversation)] if added else []
 
 
 def oldest(connection: Connection, conversation: str, now: float) -> Row | None:
-    row = connection.execute(_OLDEST, {"conversation": conversation}).first()
-    if row is None or row.not_before > now:
-        return None
-    return Row(row.id, _EVENTS.validate_python(row.event), row.sender, row.failures, row.stop, row.created_at)
+    match _OLDEST.first(connection, conversation=conversation):
+        case (row_id, event, sender, failures, stop, has_draft, created_at, not_before) if not_before <= now:
+            return Row(row_id, _EVENTS.validate_json(event), sender, failures, bool(stop), bool(has_draft), created_at)
+    return None
 
 
 def close(connection: Connection, row: Row) -> bool:
     """Mark a row done. False if another runner got there first."""
-    return bool(connection.execute(_CHANGE, {"row": row.id, "state": "done", "event": None}).rowcount)
+    return bool(_CLOSE.rows(connection, row=row.id))
 
 
 def set_aside(connection: Connection, row: Row) -> bool:
-    return bool(connection.execute(_CHANGE, {"row": row.id, "state": "set_aside"}).rowcount)
+    return _change(connection, row, state="set_aside")
 
 
 def postpone(connection: Connection, row: Row, *, until: float, failures: int) -> None:
-    connection.execute(_CHANGE, {"row": row.id, "not_before": until, "failures": failures})
+    _change(connection, row, not_before=until, failures=failures)
+
+
+def note_draft(connection: Connection, row: Row) -> None:
+    _NOTE_DRAFT.run(connection, row=row.id)
 
 
 def spoken_command(message: Message) -> str | None:
@@ -121,8 +128,9 @@ def ask_to_stop(connection: Connection, origin: Origin, senders: Sequence[str]) 
     ).rowcount
 
 
-def is_stopped(connection: Connection, row_id: int) -> bool:
-    return bool(connection.scalar(select(inbox.c.stop).where(inbox.c.id == row_id)))
+def stopped(connection: Connection) -> set[int]:
+    """The open rows whose turns have been asked to stop."""
+    return {row_id for (row_id,) in _STOPPED.rows(connection)}
 
 
 def is_open(connection: Connection, origin: Origin) -> bool:
@@ -137,8 +145,7 @@ def count_since(connection: Connection, senders: Sequence[str], since: float, be
 
 
 def ready(connection: Connection, now: float) -> list[Job]:
-    query = select(inbox.c.conversation).where(_IS_OPEN).group_by(inbox.c.conversation)
-    return [Job("conversation", key) for key in connection.scalars(query.having(func.max(inbox.c.not_before) <= now))]
+    return [Job("conversation", key) for (key,) in _READY.rows(connection, now=now)]
 
 
 def last_messages(connection: Connection, platform: str) -> dict[str, str]:
@@ -150,6 +157,10 @@ def last_messages(connection: Connection, platform: str) -> dict[str, str]:
 
 def purge(connection: Connection, now: float) -> None:
     connection.execute(delete(inbox).where(inbox.c.created_at < now - KEPT_SECONDS, inbox.c.state == "done"))
+
+
+def _change(connection: Connection, row: Row, **values: object) -> bool:
+    return bool(connection.execute(update(inbox).where(inbox.c.id == row.id, _IS_OPEN).values(values)).rowcount)
 
 
 def _key(origin: Origin) -> str:

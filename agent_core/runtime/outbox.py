@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection
 
 from agent_core.content import Answer, Notice
 from agent_core.runtime.jobs import Job
-from agent_core.storage.tables import outbox
+from agent_core.storage.sql import Sql
 
 _DM = "dm/"
 
@@ -76,54 +76,50 @@ class Row:
     created_at: float
 
 
-_THERE = outbox.c.destination == bindparam("there")
-_OLDEST = select(func.min(outbox.c.id)).where(_THERE).scalar_subquery()
-_TAKE = (
-    update(outbox)
-    .where(outbox.c.id == _OLDEST, outbox.c.not_before <= bindparam("now"))
-    .values(tries=outbox.c.tries + 1)
-    .returning(outbox)
-)
-_MERGE = delete(outbox).where(_THERE, outbox.c.card_id == bindparam("card"), outbox.c.id > bindparam("row"))
+_ADD = Sql("""
+    INSERT INTO outbox (destination, letter, card_id, tries, not_before, created_at)
+    VALUES (:there, :letter, :card, 0, 0, :now)""")
+_TAKE = Sql("""
+    UPDATE outbox SET tries = tries + 1
+    WHERE id = (SELECT min(id) FROM outbox WHERE destination = :there) AND not_before <= :now
+    RETURNING id, letter, tries, shown, created_at""")
+_MERGE = Sql("DELETE FROM outbox WHERE destination = :there AND card_id = :card AND id > :row")
 # `tries` is the compare-and-set: a runner that was overtaken changes nothing.
-_STILL_OURS = (outbox.c.id == bindparam("row")) & (outbox.c.tries == bindparam("taken"))
-_REMOVE = delete(outbox).where(_STILL_OURS)
-_POSTPONE = update(outbox).where(_STILL_OURS)
-_ADD = insert(outbox)
-_ANY = select(outbox.c.id).where(_THERE).limit(1)
+_REMOVE = Sql("DELETE FROM outbox WHERE id = :row AND tries = :tries RETURNING id")
+_POSTPONE = Sql("UPDATE outbox SET not_before = :until, shown = :shown WHERE id = :row AND tries = :tries RETURNING id")
+_ANY = Sql("SELECT id FROM outbox WHERE destination = :there LIMIT 1")
+_READY = Sql("SELECT destination FROM outbox GROUP BY destination HAVING max(not_before) <= :now")
 
 
 def add(connection: Connection, destination: str, letter: Letter, now: float) -> Job:
-    card_id = letter.card if isinstance(letter, CardLetter) else None
-    row = {"destination": destination, "letter": letter.model_dump(mode="json"), "card_id": card_id, "created_at": now}
-    connection.execute(_ADD, row)
+    card = letter.card if isinstance(letter, CardLetter) else None
+    _ADD.run(connection, there=destination, letter=letter.model_dump_json(), card=card, now=now)
     return Job("destination", destination)
 
 
 def take(connection: Connection, destination: str, now: float) -> Row | None:
     """Start a try at the oldest letter."""
-    row = connection.execute(_TAKE, {"there": destination, "now": now}).first()
-    if row is None:
+    if not (found := _TAKE.first(connection, there=destination, now=now)):
         return None
-    if row.card_id is not None:  # one rendering serves every change that has been committed so far
-        connection.execute(_MERGE, {"there": destination, "card": row.card_id, "row": row.id})
-    shown = Shown.model_validate(row.shown) if row.shown else None
-    return Row(row.id, destination, _LETTERS.validate_python(row.letter), row.tries, shown, row.created_at)
+    row_id, stored, tries, shown, created_at = found
+    letter = _LETTERS.validate_json(stored)
+    if isinstance(letter, CardLetter):  # one rendering serves every change that has been committed so far
+        _MERGE.run(connection, there=destination, card=letter.card, row=row_id)
+    return Row(row_id, destination, letter, tries, shown and Shown.model_validate_json(shown), created_at)
 
 
 def remove(connection: Connection, row: Row) -> bool:
-    return bool(connection.execute(_REMOVE, {"row": row.id, "taken": row.tries}).rowcount)
+    return bool(_REMOVE.rows(connection, row=row.id, tries=row.tries))
 
 
 def postpone(connection: Connection, row: Row, shown: Shown | None, until: float) -> bool:
-    changes = {"not_before": until, "shown": shown and shown.model_dump(mode="json")}
-    return bool(connection.execute(_POSTPONE, {"row": row.id, "taken": row.tries, **changes}).rowcount)
+    progress = shown and shown.model_dump_json()
+    return bool(_POSTPONE.rows(connection, row=row.id, tries=row.tries, until=until, shown=progress))
 
 
 def has_more(connection: Connection, destination: str) -> bool:
-    return connection.scalar(_ANY, {"there": destination}) is not None
+    return bool(_ANY.rows(connection, there=destination))
 
 
 def ready(connection: Connection, now: float) -> list[Job]:
-    query = select(outbox.c.destination).group_by(outbox.c.destination).having(func.max(outbox.c.not_before) <= now)
-    return [Job("destination", key) for key in connection.scalars(query)]
+    return [Job("destination", key) for (key,) in _READY.rows(connection, now=now)]

@@ -13,6 +13,7 @@ class Pace:
     first_draft: float = 0.5  # a turn that ends sooner shows no progress
     between_drafts: float = 1.5  # shared by all drafts on a platform: Slack allows 50 edits a minute
     heartbeat: float = 1
+    linger: float = 0.1  # before a replica lets go of a finished job, whose next row often follows at once
     takeover: float = 10  # of a replica's work, once it has been silent this long
     drain: float = 25  # within the 30 that an orchestrator commonly allows after SIGTERM
 

@@ -32,11 +32,14 @@ class ReplicaRunner:
         """`database` is the runner's own, with one connection: a heartbeat must not queue behind other work."""
         self._database = database
         self._pace = pace
-        self._local = LocalRunner(on_idle=self._finished)
+        self._local = LocalRunner(on_idle=self._finish)
         self._worker: int | None = None
         self._held: dict[Job, int] = {}
         self._wanted: set[Job] = set()
-        self._must_release = False
+        self._finished: set[Job] = set()  # held until the next exchange
+        self._lingering: asyncio.TimerHandle | None = None
+        self._may_hold_more = False  # than we know of, since an exchange failed
+        self._has_backlog = False
         self._has_news = asyncio.Event()
         self._is_draining = False
         self._beat_at = self._back_at = -math.inf
@@ -44,6 +47,7 @@ class ReplicaRunner:
     def wake(self, *jobs: Job) -> None:
         for job in jobs:
             if self._may_step(job):
+                self._finished.discard(job)
                 self._local.wake(job)
             else:
                 self._wanted.add(job)
@@ -76,10 +80,12 @@ class ReplicaRunner:
     def _may_step(self, job: Job) -> bool:
         return self.holds(job) and not (self._is_draining and job.kind == "conversation")
 
-    def _finished(self, job: Job) -> None:
-        self._held.pop(job, None)
-        self._must_release = True
-        self._has_news.set()
+    def _finish(self, job: Job) -> None:
+        self._finished.add(job)
+        if self._is_draining or job in self._wanted:
+            self._has_news.set()
+        elif not self._lingering:
+            self._lingering = asyncio.get_running_loop().call_later(self._pace.linger, self._has_news.set)
 
     async def _keep_in_touch(self) -> None:
         while True:
@@ -119,29 +125,35 @@ class ReplicaRunner:
     async def _exchange(self) -> None:
         """Release what has finished, defer what is wanted, and take what is free."""
         self._has_news.clear()
-        worker, wanted, must_release, keeping = self._worker, self._wanted, self._must_release, [*self._held.values()]
-        assert worker is not None
-        self._wanted, self._must_release = set(), False
+        if self._lingering:
+            self._lingering.cancel()
+        finished, wanted = self._finished, self._wanted
+        self._finished, self._wanted, self._lingering = set(), set(), None
+        self._held = {job: job_id for job, job_id in self._held.items() if job not in finished}
         busy = Counter[str](job.kind for job in self._held)
         kinds = ["destination"] if self._is_draining else ["destination", "conversation"]
-
-        def exchange(connection: Connection) -> dict[Job, int]:
-            if must_release:
-                job_queue.release(connection, worker, keeping=keeping)
-            job_queue.defer(connection, wanted)
-            with_room = [kind for kind in kinds if busy[kind] < MOST_AT_ONCE]
-            return job_queue.fetch(connection, worker, with_room, FETCHED_AT_ONCE)
-
+        # One try more than is wanted shows whether other replicas have left jobs too.
+        limit = FETCHED_AT_ONCE if self._has_backlog else min(len(wanted) + 1, FETCHED_AT_ONCE)
+        assert self._worker is not None
         try:
-            taken = await self._database.read(exchange)
+            taken = await self._database.read(
+                job_queue.exchange,
+                self._worker,
+                keeping=[*self._held.values()] if finished or self._may_hold_more else None,
+                wanted=wanted,
+                kinds=[kind for kind in kinds if busy[kind] < MOST_AT_ONCE],
+                limit=limit,
+            )
         except Exception:
             self._wanted |= wanted
-            self._must_release = True
+            self._may_hold_more = True
             self._has_news.set()
             raise
+        self._may_hold_more = False
         self._held |= taken
         self._local.wake(*taken)
-        if len(taken) == FETCHED_AT_ONCE:
+        self._has_backlog = len(taken) == limit
+        if self._has_backlog:
             self._has_news.set()
 
     # These two run on the database's one thread, so a registration is undone even if its caller was cancelled.

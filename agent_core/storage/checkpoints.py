@@ -1,6 +1,7 @@
 """LangGraph's savers for either database, run on the database's threads and guarded against late runners."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -10,34 +11,30 @@ from langgraph.checkpoint.base import (
     Checkpoint,
     CheckpointMetadata,
     CheckpointTuple,
+    empty_checkpoint,
 )
 from langgraph.checkpoint.postgres import PostgresSaver
-from langgraph.checkpoint.serde.types import INTERRUPT
 from langgraph.checkpoint.sqlite import SqliteSaver
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from agent_core.errors import CountersignError
 from agent_core.storage.database import Database, driver_of
+from agent_core.storage.sql import Sql
 
 _READ_AHEAD = "__read_ahead"
 _NEWEST = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = :thread AND checkpoint_ns = ''"
-_SELECT_NEWEST = text(_NEWEST)
-_LOCK = text("SELECT pg_advisory_xact_lock(1, hashtext(:thread))")
+_LOCK_NEWEST = Sql(_NEWEST, postgres=f"SELECT pg_advisory_xact_lock(1, hashtext(:thread)); {_NEWEST}")
 _OLDER = f"thread_id = :thread AND checkpoint_id < ({_NEWEST})"
-_PRUNE = {
-    "sqlite": (text(f"DELETE FROM writes WHERE {_OLDER}"), text(f"DELETE FROM checkpoints WHERE {_OLDER}")),  # noqa: S608
+_PRUNE = Sql(
+    f"DELETE FROM checkpoints WHERE {_OLDER}",  # noqa: S608
     # One statement, so one snapshot: what another runner stores meanwhile is neither seen nor deleted.
-    "postgresql": (
-        text(f"""
-            WITH old_writes AS (DELETE FROM checkpoint_writes WHERE {_OLDER}),
-                 old_checkpoints AS (DELETE FROM checkpoints WHERE {_OLDER})
-            DELETE FROM checkpoint_blobs WHERE thread_id = :thread AND version IS DISTINCT FROM (
-                SELECT checkpoint -> 'channel_versions' FROM checkpoints
-                WHERE thread_id = :thread AND checkpoint_ns = '' ORDER BY checkpoint_id DESC LIMIT 1
-            ) ->> channel
-        """),  # noqa: S608
-    ),
-}
+    postgres=f"""
+        WITH old_checkpoints AS (DELETE FROM checkpoints WHERE {_OLDER})
+        DELETE FROM checkpoint_blobs WHERE thread_id = :thread AND version IS DISTINCT FROM (
+            SELECT checkpoint -> 'channel_versions' FROM checkpoints
+            WHERE thread_id = :thread AND checkpoint_ns = '' ORDER BY checkpoint_id DESC LIMIT 1
+        ) ->> channel""",  # noqa: S608
+)
 
 
 class OvertakenError(CountersignError):
@@ -45,26 +42,46 @@ class OvertakenError(CountersignError):
 
 
 def saver_on(connection: Connection) -> PostgresSaver | SqliteSaver:
-    if connection.dialect.name == "postgresql":
-        return PostgresSaver(driver_of(connection))
-    saver = SqliteSaver(driver_of(connection))
-    saver.is_setup = True  # by `schema.migrate`
+    saver: PostgresSaver | SqliteSaver | None = connection.info.get("saver")
+    if saver is None:
+        if connection.dialect.name == "postgresql":
+            saver = PostgresSaver(driver_of(connection))
+        else:
+            saver = SqliteSaver(driver_of(connection))
+            saver.is_setup = True  # by `schema.migrate`
+        connection.info["saver"] = saver
     return saver
+
+
+def newest(connection: Connection, thread: str) -> CheckpointTuple | None:
+    return saver_on(connection).get_tuple({"configurable": {"thread_id": thread}})
 
 
 def prune(connection: Connection, thread: str) -> None:
     """Keep only a conversation's newest checkpoint."""
-    for statement in _PRUNE[connection.dialect.name]:
-        connection.execute(statement, {"thread": thread})
+    _PRUNE.run(connection, thread=thread)
 
 
-def is_interrupted(saved: CheckpointTuple) -> bool:
-    return any(channel == INTERRUPT for _, channel, _ in saved.pending_writes or ())
+def is_before(saved: CheckpointTuple, node: str) -> bool:
+    return _trigger(node) in saved.checkpoint["channel_values"]
+
+
+def first_checkpoint(state: Mapping[str, Any], *, before: str) -> CheckpointTuple:
+    """Where a new thread starts. It is never stored, and spares a run of the graph that would only get it there."""
+    checkpoint = empty_checkpoint()
+    checkpoint["channel_values"] = {**state, _trigger(before): None}
+    checkpoint["channel_versions"] = dict.fromkeys(checkpoint["channel_values"], f"{0:032}.0")
+    return CheckpointTuple({}, checkpoint, {"step": 0})
 
 
 def starting_from(saved: CheckpointTuple | None, config: RunnableConfig) -> RunnableConfig:
     """Have a run start from a checkpoint that was just read. If that is no longer the newest, `aput` stops the run."""
     return {**config, "configurable": {**config["configurable"], _READ_AHEAD: saved}}
+
+
+def _trigger(node: str) -> str:
+    """The channel in which LangGraph stores that a node comes next."""
+    return f"branch:to:{node}"
 
 
 class Checkpoints(BaseCheckpointSaver[str]):
@@ -76,7 +93,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         known: CheckpointTuple | None = config["configurable"].get(_READ_AHEAD)
-        return known or await self._database.read(lambda connection: saver_on(connection).get_tuple(config))
+        return known or await self._database.read(newest, config["configurable"]["thread_id"])
 
     async def aput(
         self,
@@ -86,22 +103,19 @@ class Checkpoints(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         def put(connection: Connection) -> RunnableConfig:
-            thread = {"thread": config["configurable"]["thread_id"]}
-            if self._database.is_postgres:
-                connection.execute(_LOCK, thread)
-            parent = config["configurable"].get("checkpoint_id")
-            if connection.scalar(_SELECT_NEWEST, thread) != parent or checkpoint["id"] <= (parent or ""):
-                raise OvertakenError(f"{thread['thread']} has a newer checkpoint than this runner's.")
-            return saver_on(connection).put(config, checkpoint, metadata, new_versions)
+            thread, parent = config["configurable"]["thread_id"], config["configurable"].get("checkpoint_id")
+            if _LOCK_NEWEST.scalar(connection, thread=thread) != parent or checkpoint["id"] <= (parent or ""):
+                raise OvertakenError(f"{thread} has a newer checkpoint than this runner's.")
+            with driver_of(connection).only_telling() if self._database.is_postgres else nullcontext():
+                return saver_on(connection).put(config, checkpoint, metadata, new_versions)
 
         return await self._database.write(put)
 
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        # One node runs at a time, and the checkpoint with its other writes is stored before the next node starts.
-        # A resume value is in the inbox already. So only an interrupt is news.
-        if interrupts := [write for write in writes if write[0] == INTERRUPT]:
-            await self._database.write(
-                lambda connection: saver_on(connection).put_writes(config, interrupts, task_id, task_path)
-            )
+        """These would add nothing.
+
+        One node runs at a time, and the checkpoint with its writes is stored before the next node starts. A resume
+        value is in the inbox already, and the one interrupt is wherever a checkpoint comes before `wait`.
+        """

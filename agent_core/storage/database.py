@@ -8,11 +8,11 @@ import asyncio
 import fcntl
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine, event, inspect, make_url
+from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event, inspect, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError
 
@@ -25,8 +25,6 @@ T = TypeVar("T")
 
 POSTGRES_CONNECTIONS = 6
 PATIENCE_SECONDS = 30  # with a statement that gets no answer
-# A replica that freezes inside a transaction holds up the others for no longer than this.
-_BEGIN_ON_POSTGRES = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 
 
 class DatabaseUnavailableError(CountersignError):
@@ -42,9 +40,12 @@ class Database:
         if self.is_postgres:
             from agent_core.storage.postgres import postgres_engine
 
-            self._engine = postgres_engine(self.url, connections, patience)
+            self._engine = postgres_engine(self.url, patience)
         else:
             self._engine = self._sqlite_engine()
+        self._driver = self._engine.dialect.loaded_dbapi
+        # At most one for each thread. Checking one out of SQLAlchemy's pool and back in costs more than most work does.
+        self._idle: list[Connection] = []
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
         self._threads = Threads(connections if self.is_postgres else 1)
         self.patiently = self._threads.patiently
@@ -65,21 +66,24 @@ class Database:
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` with each statement on its own: for reads, and for libraries that commit by themselves."""
-
-        def run() -> T:
-            with self._connect() as connection:
-                return work(connection, *args, **kwargs)
-
-        return await self._threads.run(run)
+        return await self._threads.run(lambda: self._connected(work, *args, **kwargs))
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` as one transaction."""
 
         def atomically(connection: Connection) -> T:
             driver = driver_of(connection)
-            driver.execute(_BEGIN_ON_POSTGRES if self.is_postgres else "BEGIN IMMEDIATE")
-            result = work(connection, *args, **kwargs)
-            driver.commit()  # on an error, returning the connection to the pool rolls back
+            if self.is_postgres:
+                driver.begin()
+            else:
+                driver.execute("BEGIN IMMEDIATE")
+            try:
+                result = work(connection, *args, **kwargs)
+                driver.commit()
+            except Exception:
+                with suppress(self._driver.Error):  # the first error is the one that says why
+                    driver.rollback()
+                raise
             return result
 
         return await self.read(atomically)
@@ -99,34 +103,41 @@ class Database:
 
     async def aclose(self) -> None:
         await asyncio.to_thread(self._threads.close)
-        self._engine.dispose()
+        while self._idle:
+            self._idle.pop().invalidate()
 
-    @contextmanager
-    def _connect(self) -> Iterator[Connection]:
-        driver_errors = self._engine.dialect.loaded_dbapi
+    def _connected(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        connection = None
         try:
-            with self._engine.connect() as connection:
-                try:
-                    yield connection
-                except driver_errors.Error:
-                    if self.is_postgres and not connection.invalidated and driver_of(connection).closed:
-                        connection.invalidate()  # SQLAlchemy did not see it break, and would try to roll it back
-                    raise
-        except (DBAPIError, driver_errors.Error) as error:
+            connection = self._kept_connection() or self._engine.connect()
+            return work(connection, *args, **kwargs)
+        except (DBAPIError, self._driver.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
-            if isinstance(
-                cause, driver_errors.IntegrityError | driver_errors.ProgrammingError | driver_errors.DataError
-            ):
+            if isinstance(cause, self._driver.IntegrityError | self._driver.ProgrammingError | self._driver.DataError):
                 raise
+            if connection:
+                connection.invalidate()
             reason = str(cause).strip().partition("\n")[0]
             raise DatabaseUnavailableError(f"Cannot use the database {self}: {reason}") from error
+        finally:
+            if connection and not connection.invalidated:
+                self._idle.append(connection)
+
+    def _kept_connection(self) -> Connection | None:
+        with suppress(IndexError):
+            while True:
+                connection = self._idle.pop()
+                if not (self.is_postgres and driver_of(connection).is_spent()):
+                    return connection
+                connection.invalidate()
+        return None
 
     def _sqlite_engine(self) -> Engine:
         engine = create_engine(
             self.url,
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
-            poolclass=StaticPool,
+            poolclass=NullPool,
             connect_args={"timeout": 30, "check_same_thread": False},
         )
 

@@ -1,7 +1,6 @@
 """Procrastinate's queue, through the versioned SQL functions of the schema that `schema.migrate` installs.
 
-Each statement commits on its own. So a frozen replica holds no lock here, and when one replica releases a key while
-another defers it, at least one of them sees the other's change and takes the new job.
+No transaction here outlasts one message to the server, so a frozen replica holds no lock.
 """
 
 from collections.abc import Collection
@@ -14,11 +13,19 @@ from agent_core.storage.database import driver_of
 # `procrastinate_defer_jobs_v1` would refuse a whole batch for one job that is queued already, which is the usual case.
 _DEFER = """
     INSERT INTO procrastinate_jobs (queue_name, task_name, lock, queueing_lock)
-    SELECT split_part(name, ' ', 1), 'advance', name, name FROM unnest(%s::text[]) AS name
-    ON CONFLICT (queueing_lock) WHERE status = 'todo' DO NOTHING
+    SELECT split_part(name, ' ', 1), 'advance', name, name FROM unnest(%(wanted)s::text[]) AS name
+    ON CONFLICT (queueing_lock) WHERE status = 'todo' DO NOTHING;
 """
-_FETCH = "SELECT id, lock FROM procrastinate_fetch_job_v2(%s::varchar[], %s)"
-_RELEASE = "DELETE FROM procrastinate_jobs WHERE status = 'doing' AND worker_id = %s AND id <> ALL(%s::bigint[])"
+# With the finished jobs go any that were taken in a fetch whose answer was lost.
+_RELEASE = """
+    DELETE FROM procrastinate_jobs
+    WHERE status = 'doing' AND worker_id = %(worker)s AND id <> ALL(%(keeping)s::bigint[]);
+"""
+_FETCH = """
+    SELECT (job).id, (job).lock FROM (
+        SELECT procrastinate_fetch_job_v2(%(kinds)s::varchar[], %(worker)s) AS job FROM generate_series(1, %(limit)s)
+    ) AS fetched WHERE (job).id IS NOT NULL
+"""
 _ORPHANS = "DELETE FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IS NULL RETURNING lock"
 _BEAT = "SELECT procrastinate_update_heartbeat_v1(id) FROM procrastinate_workers WHERE id = %s"
 
@@ -34,7 +41,7 @@ def beat(connection: Connection, worker: int) -> bool:
 
 def unregister(connection: Connection, worker: int) -> None:
     driver_of(connection).execute("SELECT procrastinate_unregister_worker_v1(%s)", [worker])
-    defer(connection, _take_orphans(connection))
+    driver_of(connection).tell(_DEFER, {"wanted": _names(_take_orphans(connection))})
 
 
 def take_over(connection: Connection, silent_for: float) -> list[Job]:
@@ -43,26 +50,28 @@ def take_over(connection: Connection, silent_for: float) -> list[Job]:
     return _take_orphans(connection)
 
 
-def defer(connection: Connection, jobs: Collection[Job]) -> None:
-    """Queue each job unless it is queued already."""
-    if jobs:  # in one order everywhere, so that two batches cannot deadlock
-        driver_of(connection).execute(_DEFER, [sorted(" ".join(job) for job in jobs)])
+def exchange(
+    connection: Connection,
+    worker: int,
+    *,
+    keeping: list[int] | None,
+    wanted: Collection[Job],
+    kinds: list[str],
+    limit: int,
+) -> dict[Job, int]:
+    """Release all jobs but those to keep, queue those that are wanted, and take the oldest whose keys nobody holds.
+
+    The fetch follows a commit. So when one replica releases a key while another queues it, at least one of them sees
+    the other's change and takes the new job.
+    """
+    changes = (_RELEASE if keeping is not None else "") + (_DEFER if wanted else "")
+    values = {"worker": worker, "keeping": keeping, "wanted": _names(wanted), "kinds": kinds, "limit": limit}
+    rows = driver_of(connection).ask(f"BEGIN; {changes} COMMIT; {_FETCH}", values)
+    return {_job(lock): job_id for job_id, lock in rows}
 
 
-def fetch(connection: Connection, worker: int, kinds: list[str], limit: int) -> dict[Job, int]:
-    """Take the oldest jobs whose keys nobody holds, and return them with their ids."""
-    taken: dict[Job, int] = {}
-    while kinds and len(taken) < limit:
-        job_id, lock = driver_of(connection).execute(_FETCH, [kinds, worker]).fetchone()
-        if job_id is None:
-            break
-        taken[_job(lock)] = job_id
-    return taken
-
-
-def release(connection: Connection, worker: int, *, keeping: list[int]) -> None:
-    """Delete a worker's finished jobs, and with them any that it took in a fetch whose answer was lost."""
-    driver_of(connection).execute(_RELEASE, [worker, keeping])
+def _names(jobs: Collection[Job]) -> list[str]:
+    return sorted(" ".join(job) for job in jobs)  # in one order everywhere, so that two batches cannot deadlock
 
 
 def _take_orphans(connection: Connection) -> list[Job]:

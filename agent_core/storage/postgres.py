@@ -1,15 +1,15 @@
 """Connections to PostgreSQL that suit poolers, bad networks and replicas that freeze."""
 
 import select
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
+from typing import Any, Self
 
 import psycopg
 from psycopg.errors import _WaitTimeout
 from psycopg.pq import TransactionStatus
-from sqlalchemy import URL, Engine, create_engine, event
-from sqlalchemy.exc import DisconnectionError
+from sqlalchemy import URL, Engine, NullPool, create_engine, event
 
 from agent_core.errors import ConfigError
 
@@ -22,25 +22,93 @@ _DEFAULTS = {
     "keepalives_interval": "2",
     "tcp_user_timeout": "10000",
 }
+# A replica that freezes inside a transaction holds up the others for no longer than this.
+_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 
 
 class _Cursor(psycopg.Cursor[Any]):
+    """What libraries get. Their statements keep their place behind those that the connection has held back."""
+
+    connection: "_Connection"
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        if self.connection.is_only_telling:
+            self.connection.tell(query, params)
+            return self
+        self.connection.catch_up()
+        return super().execute(query, params, **options)
+
     def executemany(self, query: Any, params_seq: Iterable[Any], *, returning: bool = False) -> None:  # noqa: ARG002
         for params in params_seq:
             self.execute(query, params)
 
 
 class _Connection(psycopg.Connection[Any]):
-    """Waits only so long for an answer, and uses no pipelines.
+    """Waits only so long for an answer, and saves round trips without pipelines.
 
     To the server a session inside a pipeline is never idle, so `idle_in_transaction_session_timeout` would not take
-    the locks from a replica that froze there.
+    the locks from a replica that froze there. Instead, a transaction's statements whose results nobody needs are held
+    back, and go out in one message with the next query. That takes psycopg's client-side binding.
     """
 
     patience: float | None = None
+    is_only_telling = False
+    _held: list[str] | None = None  # None outside a transaction
+
+    def begin(self) -> None:
+        self._held = [_BEGIN]
+
+    def commit(self) -> None:
+        if self._held is None:
+            super().commit()
+        else:
+            script, self._held = [*self._held, "COMMIT"], None
+            self._client.execute(";".join(script))
+
+    def rollback(self) -> None:
+        self._held = None
+        super().rollback()
+
+    def tell(self, query: str, params: Any = None) -> None:
+        if self._held is None:
+            self._client.execute(query, params)
+        else:
+            self._held.append(self._client.mogrify(query, params))
+
+    def ask(self, query: str, params: Any = None) -> list[Any]:
+        """The rows of the last statement in `query`."""
+        self.tell(query, params)
+        self.catch_up()
+        return self._client.set_result(-1).fetchall()
+
+    def catch_up(self) -> None:
+        if self._held:
+            script, self._held = self._held, []
+            self._client.execute(";".join(script))
+
+    @contextmanager
+    def only_telling(self) -> Iterator[None]:
+        """Hold back a library's statements too, where it is known to read none of their results."""
+        self.is_only_telling = True
+        try:
+            yield
+        finally:
+            self.is_only_telling = False
+
+    def is_spent(self) -> bool:
+        """An idle connection is sent nothing but its own end. Looking for that costs no round trip, as a ping would."""
+        if self.pgconn.transaction_status != TransactionStatus.IDLE:
+            return True
+        ended = select.poll()
+        ended.register(self.fileno(), select.POLLIN)
+        return bool(ended.poll(0))
+
+    @cached_property
+    def _client(self) -> psycopg.ClientCursor[Any]:
+        return psycopg.ClientCursor(self)
 
     def pipeline(self) -> AbstractContextManager[Any]:  # type: ignore[override]
-        return self.transaction() if self.info.transaction_status == TransactionStatus.IDLE else nullcontext()
+        return self.transaction() if self._held is None else nullcontext()
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
@@ -50,15 +118,14 @@ class _Connection(psycopg.Connection[Any]):
             raise psycopg.OperationalError(f"no answer within {self.patience} seconds") from None
 
 
-def postgres_engine(url: URL, connections: int, patience: float) -> Engine:
+def postgres_engine(url: URL, patience: float) -> Engine:
     if "@" in f"{url.host}{url.database}":  # the rest of the password, which any other message would show
         raise ConfigError("The database's address has a second @. In a password, write it as %40.")
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={**_DEFAULTS, **url.query}),
         isolation_level="AUTOCOMMIT",
         hide_parameters=True,
-        pool_size=connections,
-        pool_use_lifo=True,
+        poolclass=NullPool,
         use_native_hstore=False,
     )
 
@@ -71,13 +138,5 @@ def postgres_engine(url: URL, connections: int, patience: float) -> Engine:
             raise ConfigError(f"Cannot use the database's address: {str(error).strip()}.") from None
         connection.patience = patience
         return connection
-
-    @event.listens_for(engine, "checkout")
-    def check(connection: _Connection, _record: object, _proxy: object) -> None:
-        """An idle connection is sent nothing but its own end. Looking for that costs no round trip, as a ping would."""
-        ended = select.poll()
-        ended.register(connection.fileno(), select.POLLIN)
-        if ended.poll(0):
-            raise DisconnectionError
 
     return engine

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
     text,
 )
 
@@ -63,6 +64,7 @@ inbox = Table(
     Column("stop", Boolean, nullable=False, default=False),
     Column("not_before", Double, nullable=False, default=0),
     Column("created_at", Double, nullable=False, index=True),
+    Column("has_draft", Boolean, nullable=False, server_default=false()),  # set before a progress message is posted
     Index("ix_inbox_open", "conversation", "id", **_where("state = 'open'")),
     sqlite_autoincrement=True,  # checkpoints hold inbox ids, so none may be used twice
 )

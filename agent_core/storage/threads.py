@@ -1,12 +1,11 @@
 """The threads that talk to the database, and the order in which they take work."""
 
 import asyncio
-import itertools
-import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from queue import PriorityQueue
+from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -18,8 +17,9 @@ class Threads:
 
     def __init__(self, count: int) -> None:
         self._is_patient = ContextVar("is_patient", default=False)
-        self._arrivals = itertools.count()
-        self._queue: PriorityQueue[tuple[float, int, Callable[[], None] | None]] = PriorityQueue()
+        self._urgent: deque[Callable[[], None]] = deque()
+        self._patient: deque[Callable[[], None]] = deque()
+        self._tickets: SimpleQueue[bool] = SimpleQueue()  # one for each piece of work, then a false one for each thread
         self._threads = [Thread(target=self._serve, name="database", daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
@@ -54,17 +54,22 @@ class Threads:
                 else:
                     loop.call_soon_threadsafe(deliver, outcome.set_result, result)
 
-        self._queue.put((self._is_patient.get(), next(self._arrivals), perform))
+        (self._patient if self._is_patient.get() else self._urgent).append(perform)
+        self._tickets.put(True)
         return await outcome
 
     def close(self) -> None:
         """Finish what is queued."""
         threads, self._threads = self._threads, []
         for _ in threads:
-            self._queue.put((math.inf, next(self._arrivals), None))
+            self._tickets.put(False)
         for thread in threads:
             thread.join()
 
     def _serve(self) -> None:
-        while perform := self._queue.get()[2]:
+        while self._tickets.get():
+            try:
+                perform = self._urgent.popleft()
+            except IndexError:
+                perform = self._patient.popleft()
             perform()

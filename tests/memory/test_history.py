@@ -1,5 +1,4 @@
 import pytest
-from sqlalchemy import event
 
 from agent_core.memory import tables
 from agent_core.storage.database import driver_of
@@ -58,7 +57,7 @@ async def test_an_old_channel_costs_the_database_no_more_than_a_young_one(desk, 
 
         def watch(connection):
             driver_of(connection).set_progress_handler(lambda: steps.append(1), 10)
-            event.listen(connection.engine, "before_cursor_execute", lambda *_: statements.append(1))
+            driver_of(connection).set_trace_callback(statements.append)
 
         await database.read(watch)
         await desk.recall("Pay the Acme invoice")
@@ -70,7 +69,7 @@ async def test_an_old_channel_costs_the_database_no_more_than_a_young_one(desk, 
     await desk.turns([f"Pay the Acme invoice {number}" for number in range(1900)])
     old = await work()
 
-    assert young[0] == old[0] == 5
+    assert young[0] == old[0] == 7  # with BEGIN and COMMIT
     assert 0 < old[1] <= young[1] * 1.05
 
 

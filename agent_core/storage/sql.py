@@ -1,0 +1,40 @@
+"""Plain SQL for the statements that every message and click runs. Rarer and composed ones use SQLAlchemy Core.
+
+Core's work around such a statement costs several times what the database spends on it.
+"""
+
+import re
+from typing import Any
+
+from sqlalchemy import Connection
+
+from agent_core.storage.database import driver_of
+
+_PARAMETER = re.compile(r"(?<![:\w]):(\w+)")
+
+
+class Sql:
+    """A statement with `:named` parameters, and its spelling for PostgreSQL where that differs."""
+
+    def __init__(self, text: str, *, postgres: str | None = None) -> None:
+        self._sqlite = text
+        self._postgres = _PARAMETER.sub(r"%(\1)s", postgres or text)
+
+    def run(self, connection: Connection, /, **values: object) -> None:
+        """Inside a transaction on PostgreSQL, this is sent along with the next query or the commit."""
+        if connection.dialect.name == "postgresql":
+            driver_of(connection).tell(self._postgres, values)
+        else:
+            driver_of(connection).execute(self._sqlite, values)
+
+    def rows(self, connection: Connection, /, **values: object) -> list[Any]:
+        if connection.dialect.name == "postgresql":
+            return list(driver_of(connection).ask(self._postgres, values))
+        return list(driver_of(connection).execute(self._sqlite, values))
+
+    def first(self, connection: Connection, /, **values: object) -> Any:
+        return next(iter(self.rows(connection, **values)), None)
+
+    def scalar(self, connection: Connection, /, **values: object) -> Any:
+        row = self.first(connection, **values)
+        return row and row[0]
