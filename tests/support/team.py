@@ -80,6 +80,16 @@ class Team:
         await self.chat.say(f"Please {tool}", by=by, where=at)
         return await self.chat.card(card_in or at)
 
+    async def fate(self, tool="send_payment", /, *, by="asker", at="general", **args):
+        """Have the model propose a call, and say what became of it: "ran", "waits", or what the model was told."""
+        before, asked = len(self.bank.calls), len(self.model.requests)
+        self.model.will_call(tool, **args)
+        await self.chat.say("Go on", by=by, where=at)
+        await self.settled()
+        if len(self.bank.calls) > before:
+            return "ran"
+        return "waits" if len(self.model.requests) == asked + 1 else self.told()
+
     async def settled(self):
         """Wait until the bot has nothing left to do."""
 

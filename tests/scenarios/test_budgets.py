@@ -1,0 +1,89 @@
+"""How much a rule lets through before the next one takes over."""
+
+import asyncio
+
+from tests.support.team import slack_only, sqlite_only
+
+pytestmark = slack_only
+
+PETTY_CASH = """
+[[rules]]
+name = "petty cash"
+tools = ["send_payment"]
+when = "args.amount <= 50"
+action = "allow"
+"""
+
+
+async def test_a_budget_is_exact_per_requester_and_rolls(team):
+    await team.start(PETTY_CASH + 'budget = { sum = "args.amount", limit = 0.3, per = "24h" }')
+
+    assert await team.fate(payee="A", amount=0.1) == "ran"
+    assert await team.fate(payee="B", amount=0.2) == "ran"  # as floats, the two would be over
+    assert await team.fate(payee="C", amount=-40) == "ran"
+    assert await team.fate(payee="D", amount=0.01) == "waits"
+    assert await team.fate(payee="D", amount=0.01, by="colleague") == "ran"
+    team.skip(hours=25)
+    assert await team.fate(payee="E", amount=0.3) == "ran"
+
+
+async def test_calls_at_the_same_moment_cannot_share_the_last_of_a_budget(team, chat, model, bank):
+    await team.start(PETTY_CASH + 'budget = { limit = 3, per = "1h" }', slack={"conversation": "thread"})
+
+    def pay_whoever_is_named(body):
+        last = body["messages"][-1]
+        if last["role"] == "tool":
+            return {"content": "Paid."}
+        return {"tool_calls": [model.call("send_payment", {"payee": last["content"], "amount": 1})]}
+
+    model.respond = pay_whoever_is_named
+    await asyncio.gather(*(chat.say(f"payee {number}") for number in range(12)))
+    await team.settled()
+
+    assert len(bank.calls) == 3
+    assert sum("Approve" in seen.buttons for seen in chat.messages()) == 9
+
+
+@sqlite_only
+async def test_budgets_are_kept_per_currency(team):
+    await team.start(
+        PETTY_CASH
+        + """
+        money = { amount = "args.amount", currency = "args.currency" }
+        budget = { sum = "args.amount", limit = { EUR = 40, USD = 40 }, per = "24h" }
+        """
+    )
+    fates = [
+        await team.fate(payee=str(n), amount=30, currency=code) for n, code in enumerate(["EUR", "USD", "EUR", "JPY"])
+    ]
+    assert fates == ["ran", "ran", "waits", "waits"]
+
+
+async def test_a_waiting_call_holds_its_budget_until_it_is_rejected(team, chat):
+    await team.start("""
+        default_rule.action = "deny"
+        [[rules]]
+        name = "team lead"
+        tools = ["send_payment"]
+        budget = { sum = "args.amount", limit = 100, per = "1h" }
+    """)
+    card = await team.ask(payee="A", amount=80)
+    team.skip(hours=2)
+    assert await team.fate(payee="B", amount=80) == "Not executed. The rule “default” forbids this call."
+
+    await chat.click(card, "Reject")
+    await team.settled()
+
+    assert await team.fate(payee="B", amount=80) == "waits"
+
+
+@sqlite_only
+async def test_a_budgeted_call_that_failed_is_not_tried_again_unasked(team, chat, model, bank):
+    await team.start(PETTY_CASH + 'budget = { limit = 10, per = "1h" }')
+    bank.fail("send_payment", "The bank timed out.")
+    for _ in range(2):
+        model.will_call("send_payment", payee="Acme", amount=5)
+    await chat.say("Pay")
+
+    assert "Warning: an identical call was tried and failed" in (await chat.card()).text
+    assert len(bank.calls) == 1

@@ -1,0 +1,68 @@
+"""What "Always allow" covers, and when it stops."""
+
+from tests.support.team import slack_only, sqlite_only
+
+pytestmark = slack_only
+
+GRANTING = 'default_rule = { approvers = ["<approver>"], buttons = ["approve", "reject", "always"], grant_for = "8h" }'
+
+
+async def grant(team, chat):
+    card = await team.ask(payee="Acme", amount=120)
+    assert (await chat.click(card, "Always allow")).note == "You asked for this, so someone else must approve it."
+    form = (await chat.click(card, "Always allow", by="approver")).form
+    assert form.values == {"For how long": "15 minutes", "Hold payee fixed": "true", "Hold amount fixed": "true"}
+    await chat.submit(form, {"For how long": "1 hour", "Hold amount fixed": "false"})
+    await chat.changed(card, "Approved by @Approver. Done.")
+    await team.settled()
+
+
+async def test_a_grant_covers_one_requester_and_the_fixed_arguments_for_a_time(team, chat, bank):
+    await team.start(GRANTING)
+    await grant(team, chat)
+
+    assert await team.fate(payee="Acme", amount=7) == "ran"
+    assert bank.metas[-1]["signers"] == [chat.user("approver")]
+    assert await team.fate(payee="Other", amount=7) == "waits"
+    assert await team.fate(payee="Acme", amount=7, memo="never seen") == "waits"
+    assert await team.fate(payee="Acme", amount=7, by="colleague") == "waits"
+    team.skip(hours=1)
+    assert await team.fate(payee="Acme", amount=8) == "waits"
+
+
+async def test_a_grant_is_listed_for_both_its_parties_and_can_be_revoked(team, chat):
+    await team.start(GRANTING)
+    await grant(team, chat)
+    assert "You hold no grants" in (await chat.command("grants", by="colleague")).text
+    assert '@Asker may run bank.send_payment with payee: "Acme" held fixed' in (await chat.command("grants")).text
+
+    response = await chat.click(await chat.command("grants", by="approver"), "Revoke", by="approver")
+
+    assert response.note == "The grant is revoked."
+    assert await team.fate(payee="Acme", amount=7) == "waits"
+    assert {"granted", "revoked"} <= {record["event"] for record in await team.audit()}
+
+
+@sqlite_only
+async def test_a_grant_ends_when_its_giver_is_no_longer_an_approver(team, chat):
+    await team.start(GRANTING)
+    await grant(team, chat)
+    await team.start(GRANTING.replace("<approver>", "<second>"))
+    assert await team.fate(payee="Acme", amount=7) == "waits"
+
+
+async def test_a_grant_that_is_revoked_while_its_call_queues_does_not_cover_it(team, chat, model, bank):
+    await team.start(GRANTING + '\nrules = [{ tools = ["get_balance"], action = "allow" }]')
+    await grant(team, chat)
+    assert await team.fate(payee="Acme", amount=7) == "ran"
+    slow = bank.hold("get_balance")
+    model.will_call_many(("get_balance", {}), ("send_payment", {"payee": "Acme", "amount": 8}))
+    await chat.say("Go on")
+    await bank.received(3)
+
+    await chat.click(await chat.command("grants"), "Revoke")
+    slow.set()
+
+    assert "amount: 8" in (await chat.card()).text
+    assert len(bank.calls) == 3
+    assert ["grant" in record for record in await team.audit() if record["event"] == "sent"] == [False, True, False]
