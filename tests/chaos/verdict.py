@@ -10,7 +10,7 @@ from agent_core.approvals import audit_log
 from agent_core.approvals.books import find
 from agent_core.storage.database import open_database
 from bots.sandbox.slack.workspace import BOT_USER
-from tests.support.slack import Reader
+from tests.support.slack_reader import Reader
 
 HEADINGS = {"ran": "Done", "unknown": "outcome unknown", "rejected": "Rejected"}
 _DOUBTS = "SELECT record::json ->> 'request' FROM audit WHERE record::json ->> 'event' = 'unknown'"

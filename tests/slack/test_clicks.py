@@ -12,7 +12,7 @@ from bots.sandbox.slack.faults import ErrorCode
 from bots.sandbox.slack.people import buttons
 from tests.slack.rig import CARD, open_rig
 from tests.support.chat import until
-from tests.support.slack import Reader
+from tests.support.slack_reader import Reader
 
 FORM = Form(
     "Edit",

@@ -30,7 +30,7 @@ from bots.sandbox.slack.text import linked, notified
 from bots.sandbox.slack.validation import accept_blocks
 from bots.sandbox.slack.workspace import Workspace
 from bots.slack.layout import MOST_ANSWER_PARTS, Layout, single_message
-from tests.support.slack import Reader
+from tests.support.slack_reader import Reader
 
 LIVE_LOOKING = "``` <https://example.com|*safe*> <!channel> @here <@U0APPROVER> &lt; :tada: https://example.com"
 
