@@ -1,30 +1,13 @@
 """Mistakes that show only when one setting is read beside another."""
 
-import re
-from collections.abc import Iterable, Iterator
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Iterator
 
-from agent_core.events import platform_of
-from agent_core.settings.expressions import expressions_of, flaw
-from agent_core.settings.faults import Fault, KeyPath, place, suggestion
-from agent_core.settings.ids import is_channel_id, is_group_id, is_user_id, with_prefix
+from agent_core.settings.faults import Fault, KeyPath, place
 from agent_core.settings.root import Settings
-from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
+from agent_core.settings.roster import Roster
+from agent_core.settings.rule_checks import rule_faults
+from agent_core.settings.rules import DefaultRuleSettings
 from agent_core.tools.tool import BUILT_IN, PYTHON
-
-_ALWAYS_USED = {"name", "tools", "when", "action"}
-_USED_WITH = {
-    "deny": _ALWAYS_USED,
-    "allow": _ALWAYS_USED | {"budget", "money", "cache_for", "cache_shared"},
-    "ask": RuleSettings.model_fields.keys() - {"cache_for", "cache_shared"},
-}
-_LITERAL = re.compile(r"""(['"])(.*?)\1""")
-_GROUP_TEST = re.compile(
-    r"""(?:'[^']*'|"[^"]*")\s+in\s+user\.groups\b"""  # 'finance' in user.groups
-    r"""|\[[^][]*\]\.\w+\(\s*\w+\s*,\s*\w+\s+in\s+user\.groups\b"""  # ['a', 'b'].exists(g, g in user.groups)
-    r"""|user\.groups\.\w+\(\s*\w+\s*,\s*\w+\s*(?:[=!]=|in)[^()]*\)"""  # user.groups.exists(g, g == 'a')
-)
-_ID_FORMS = "slack:U…, slack-group:S…, discord:ID, discord-role:ID, discord-guild:ID or http:NAME"
 
 
 def rules_of(settings: Settings) -> Iterator[tuple[KeyPath, DefaultRuleSettings]]:
@@ -35,7 +18,7 @@ def rules_of(settings: Settings) -> Iterator[tuple[KeyPath, DefaultRuleSettings]
 
 
 def cross_check(settings: Settings) -> Iterator[Fault]:
-    roster = _Roster(settings)
+    roster = Roster(settings)
     yield from _server_names(settings)
     yield from roster.faults
     for platform, section in (("slack", settings.slack), ("discord", settings.discord)):
@@ -45,7 +28,7 @@ def cross_check(settings: Settings) -> Iterator[Fault]:
     for path, rule in rules_of(settings):
         if rule.name and named.setdefault(rule.name, path) != path:
             yield Fault((*path, "name"), f"{place(named[rule.name])} has this name too; give each rule its own")
-        yield from (Fault((*path, *key), cause) for key, cause in _rule_faults(rule, settings, roster))
+        yield from (Fault((*path, *key), cause) for key, cause in rule_faults(rule, settings, roster))
 
     if settings.default_rule is None and any(rule.approvers for rule in settings.rules):
         yield Fault(
@@ -55,142 +38,9 @@ def cross_check(settings: Settings) -> Iterator[Fault]:
         )
 
 
-class _Roster:
-    """The people and groups that a config names."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._names = [*settings.groups, *settings.people]
-        self._stands_for = {f"http:{name}": {name} for name in settings.people}
-        self.faults = [*self._add_people(settings), *self._add_groups(settings)]
-
-    def unknown(self, path: KeyPath, principals: Iterable[str]) -> Iterator[Fault]:
-        for name in principals:
-            if name in self._names or is_user_id(name) or is_group_id(name):
-                continue
-            prefixed = with_prefix("discord", with_prefix("slack", name.removeprefix("slack:")))
-            advice = suggestion(name, self._names) or f"; define it, or write an id as {_ID_FORMS}"
-            if is_user_id(prefixed) or is_group_id(prefixed):
-                advice = f"; did you mean `{prefixed}`?"
-            yield Fault(path, f"`{name}` is not a name in [groups] or [people], nor an id{advice}")
-
-    def members(self, principals: Iterable[str]) -> set[str]:
-        """The distinct people and platform groups."""
-        return {member for name in principals for member in self._stands_for.get(name, {name})}
-
-    def _add_people(self, settings: Settings) -> Iterator[Fault]:
-        for name, person in settings.people.items():
-            yield from _badly_named("people", name)
-            for platform, account in person:
-                if account and (owner := self._stands_for.setdefault(f"{platform}:{account}", {name})) != {name}:
-                    yield Fault(("people", name, platform), f"this id also belongs to `{min(owner)}`; keep one")
-
-    def _add_groups(self, settings: Settings) -> Iterator[Fault]:
-        for name, members in settings.groups.items():
-            yield from _badly_named("groups", name)
-            yield from self.unknown(("groups", name), members)
-            if name in settings.people:
-                yield Fault(("groups", name), "is also a name in [people]; rename one of them")
-        try:
-            for name in TopologicalSorter(settings.groups).static_order():
-                if name in settings.groups:
-                    self._stands_for[name] = self.members(settings.groups[name])
-        except CycleError as error:
-            cycle = error.args[1][::-1]
-            yield Fault(("groups", cycle[0]), f"contains itself: {' → '.join(cycle)}")
-
-
-def _badly_named(section: str, name: str) -> Iterator[Fault]:
-    if not re.fullmatch(r"[^:,]+", name) or name != name.strip():
-        yield Fault((section, name), "choose a name without a colon, a comma or spaces around it")
-
-
 def _server_names(settings: Settings) -> Iterator[Fault]:
     for name in settings.mcp:
         if name in {BUILT_IN, PYTHON}:
             yield Fault(("mcp", name), "this name is kept for tools that run inside the bot; rename the server")
         elif not name or "." in name:
             yield Fault(("mcp", name), "rules write server.tool, so a server needs a name without a dot; rename it")
-
-
-def _rule_faults(rule: DefaultRuleSettings, settings: Settings, roster: _Roster) -> Iterator[Fault]:
-    idle = sorted(rule.model_fields_set - _USED_WITH[rule.action])
-    for key in idle:
-        yield Fault((key,), f'has no effect with action = "{rule.action}"; remove it, or change the action')
-    if idle:
-        return
-    for path, expression in expressions_of(rule):
-        if path == ("money", "amount") and not re.fullmatch(r"args(\.[A-Za-z_]\w*)+", expression):
-            yield Fault(path, "write the plain path of the argument that Edit changes, such as args.amount")
-        elif cause := flaw(expression):
-            yield Fault(path, cause)
-        yield from (Fault(path, cause) for cause in _unknown_groups(expression, settings))
-    yield from _signers(rule, roster)
-    yield from _deadlines(rule)
-    yield from _card(rule, settings)
-    if isinstance(rule, RuleSettings):
-        yield from _budget_and_cache(rule)
-
-
-def _unknown_groups(expression: str, settings: Settings) -> Iterator[str]:
-    """A deny rule for a misspelt group would let its members through."""
-    known = [
-        *settings.groups,
-        *(member for members in settings.groups.values() for member in members if is_group_id(member)),
-    ]
-    for test in _GROUP_TEST.finditer(expression):
-        for _, name in _LITERAL.findall(test[0]):
-            if name not in known:
-                yield f"`{name}` is not in [groups], so nobody is in it{suggestion(name, known)}"
-
-
-def _signers(rule: DefaultRuleSettings, roster: _Roster) -> Iterator[Fault]:
-    unknown = [
-        *roster.unknown(("approvers",), rule.approvers or ()),
-        *roster.unknown(("escalate_to",), rule.escalate_to),
-    ]
-    yield from unknown
-    if rule.approvers is None or unknown or roster.faults:
-        return
-    members = roster.members([*rule.approvers, *rule.escalate_to])
-    if not roster.members(rule.approvers):
-        yield Fault(("approvers",), "names nobody; name someone, or remove the key to let anyone in the channel sign")
-    elif rule.quorum > len(members) and not any(map(is_group_id, members)):
-        people = "1 person" if len(members) == 1 else f"{len(members)} people"
-        yield Fault(("quorum",), f"is {rule.quorum}, but the rule names only {people}; add approvers, or lower it")
-
-
-def _deadlines(rule: DefaultRuleSettings) -> Iterator[Fault]:
-    if rule.escalate_after and not rule.escalate_to:
-        yield Fault(("escalate_after",), "needs escalate_to, to say who is asked next")
-    if rule.escalate_to and not rule.escalate_after:
-        yield Fault(("escalate_to",), "needs escalate_after, to say when they are asked")
-    if rule.escalate_to and rule.approvers is None:
-        yield Fault(("escalate_to",), "needs approvers; without them, anyone in the channel may sign from the start")
-    for key, delay in (("remind_after", rule.remind_after), ("escalate_after", rule.escalate_after)):
-        if delay and delay >= rule.expires_after:
-            yield Fault((key,), "must be shorter than expires_after (7d unless set), or it would never happen")
-
-
-def _card(rule: DefaultRuleSettings, settings: Settings) -> Iterator[Fault]:
-    if "approve" not in rule.buttons:
-        yield Fault(("buttons",), 'must include "approve"; to forbid these calls, write action = "deny"')
-    if len(set(rule.buttons)) < len(rule.buttons):
-        yield Fault(("buttons",), "names a button twice")
-    if "always" in rule.buttons and rule.quorum > 1:
-        yield Fault(("buttons",), '"always" would let one person do away with the quorum; remove one or the other')
-    if "grant_for" in rule.model_fields_set and "always" not in rule.buttons:
-        yield Fault(("grant_for",), 'has no effect unless buttons includes "always"')
-    if rule.channel is not None:
-        if not is_channel_id(rule.channel):
-            yield Fault(("channel",), 'write the channel\'s id, such as "slack:C024BE91L" or "discord:41771983423"')
-        elif getattr(settings, platform := platform_of(rule.channel)) is None:
-            yield Fault(("channel",), f"needs a [{platform}] section, or the bot cannot post there")
-
-
-def _budget_and_cache(rule: RuleSettings) -> Iterator[Fault]:
-    if rule.budget and not rule.name:
-        yield Fault(("budget",), "needs the rule to have a name, under which spending is recorded")
-    if rule.budget and isinstance(rule.budget.limit, dict) and not rule.money:
-        yield Fault(("budget", "limit"), "a limit for each currency needs money, to say which currency a call is in")
-    if rule.cache_shared and not rule.cache_for:
-        yield Fault(("cache_shared",), "has no effect without cache_for")

@@ -1,0 +1,60 @@
+"""Who the names in a config stand for, and which of them stand for nobody."""
+
+import re
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
+
+from agent_core.settings.faults import Fault, KeyPath, suggestion
+from agent_core.settings.ids import is_group_id, is_user_id, with_prefix
+from agent_core.settings.root import Settings
+
+_ID_FORMS = "slack:U…, slack-group:S…, discord:ID, discord-role:ID, discord-guild:ID or http:NAME"
+
+
+class Roster:
+    """The people and groups that a config names."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._names = [*settings.groups, *settings.people]
+        self._stands_for = {f"http:{name}": {name} for name in settings.people}
+        self.faults = [*self._add_people(settings), *self._add_groups(settings)]
+
+    def unknown(self, path: KeyPath, principals: Iterable[str]) -> Iterator[Fault]:
+        for name in principals:
+            if name in self._names or is_user_id(name) or is_group_id(name):
+                continue
+            prefixed = with_prefix("discord", with_prefix("slack", name.removeprefix("slack:")))
+            advice = suggestion(name, self._names) or f"; define it, or write an id as {_ID_FORMS}"
+            if is_user_id(prefixed) or is_group_id(prefixed):
+                advice = f"; did you mean `{prefixed}`?"
+            yield Fault(path, f"`{name}` is not a name in [groups] or [people], nor an id{advice}")
+
+    def members(self, principals: Iterable[str]) -> set[str]:
+        """The distinct people and platform groups."""
+        return {member for name in principals for member in self._stands_for.get(name, {name})}
+
+    def _add_people(self, settings: Settings) -> Iterator[Fault]:
+        for name, person in settings.people.items():
+            yield from _badly_named("people", name)
+            for platform, account in person:
+                if account and (owner := self._stands_for.setdefault(f"{platform}:{account}", {name})) != {name}:
+                    yield Fault(("people", name, platform), f"this id also belongs to `{min(owner)}`; keep one")
+
+    def _add_groups(self, settings: Settings) -> Iterator[Fault]:
+        for name, members in settings.groups.items():
+            yield from _badly_named("groups", name)
+            yield from self.unknown(("groups", name), members)
+            if name in settings.people:
+                yield Fault(("groups", name), "is also a name in [people]; rename one of them")
+        try:
+            for name in TopologicalSorter(settings.groups).static_order():
+                if name in settings.groups:
+                    self._stands_for[name] = self.members(settings.groups[name])
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            yield Fault(("groups", cycle[0]), f"contains itself: {' → '.join(cycle)}")
+
+
+def _badly_named(section: str, name: str) -> Iterator[Fault]:
+    if not re.fullmatch(r"[^:,]+", name) or name != name.strip():
+        yield Fault((section, name), "choose a name without a colon, a comma or spaces around it")
