@@ -10,10 +10,11 @@ from dataclasses import replace
 from agent_core.errors import ConfigError, CountersignError
 from agent_core.settings import Settings
 from agent_core.text import Json, Redactor, storable
+from agent_core.tools.aliases import Aliases, with_aliases
 from agent_core.tools.calculator import calculator
 from agent_core.tools.functions import load_functions
 from agent_core.tools.mcp.server import McpServer
-from agent_core.tools.specs import Aliases, spec, with_aliases
+from agent_core.tools.specs import spec
 from agent_core.tools.tool import BUILT_IN, PYTHON, CallContext, NotSentError, OutcomeUnknownError, Result, Tool
 from agent_core.tools.waiting import Timing, ToolTasks
 from agent_core.tools.web_search import open_web_search
