@@ -22,14 +22,6 @@ class CalculationError(CountersignError):
     """An expression has no value, or is not arithmetic."""
 
 
-def _least(*values: Decimal) -> Decimal:
-    return min(values)
-
-
-def _greatest(*values: Decimal) -> Decimal:
-    return max(values)
-
-
 def _round(value: Decimal, places: Decimal = Decimal(0)) -> Decimal:
     return _to_step(value, Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP)
 
@@ -52,8 +44,8 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Decimal]] = {
 }
 _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "abs": abs,
-    "min": _least,
-    "max": _greatest,
+    "min": lambda *values: min(values),
+    "max": lambda *values: max(values),
     "sum": lambda *values: sum(values, Decimal(0)),
     "round": _round,
     "floor": lambda value: _to_step(value, Decimal(1), decimal.ROUND_FLOOR),

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
-from agent_core.errors import ConfigError, CountersignError
+from agent_core.errors import CountersignError
 from agent_core.settings import Settings
 from agent_core.text import Json, Redactor, storable
 from agent_core.tools.aliases import Aliases, with_aliases
@@ -15,7 +15,7 @@ from agent_core.tools.calculator import calculator
 from agent_core.tools.functions import load_functions
 from agent_core.tools.mcp.server import McpServer
 from agent_core.tools.specs import spec
-from agent_core.tools.tool import BUILT_IN, PYTHON, CallContext, NotSentError, OutcomeUnknownError, Result, Tool
+from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
 from agent_core.tools.waiting import Timing, ToolTasks
 from agent_core.tools.web_search import open_web_search
 
@@ -138,8 +138,6 @@ async def open_registry(
     settings: Settings, built_in: Sequence[Tool], timing: Timing | None = None
 ) -> AsyncIterator[Registry]:
     """Load the Python tools and connect the MCP servers. A server that is down joins when it comes up."""
-    for name in settings.mcp.keys() & {BUILT_IN, PYTHON}:
-        raise ConfigError(f"[mcp.{name}]: that name is kept for tools inside the bot. Give the server another.")
     background = ToolTasks(timing or Timing())
     async with AsyncExitStack() as stack:
         stack.push_async_callback(background.close)
