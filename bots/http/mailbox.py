@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from agent_core.content import Answer, Block, Buttons, Content, Line, Link, Mention, Moment, Notice, Progress, Span
+from agent_core.content import Content
 from agent_core.errors import MessageGoneError
 from agent_core.events import Origin, Place
 from agent_core.storage.database import Database
 from agent_core.storage.tables import conversations, mailbox
-from agent_core.text import Json, storable
+from agent_core.text import Json
+from bots.http import rendering
 from bots.http.wire import timestamp
 
 PAGE = 100
@@ -50,16 +51,7 @@ class MailboxCourier:
         self._clock = clock
 
     def lay_out(self, content: Content) -> Sequence[Json]:
-        match content:
-            case Answer():
-                part = {"kind": "answer", "text": content.markdown}
-            case Progress():
-                part = {"kind": "progress", "text": content.markdown, "activity": content.activity}
-            case Notice(card_of=str(request)):  # the rest is under /v1/requests, cut to what its reader may see
-                part = {"kind": "request", "text": content.summary, "request": request}
-            case _:
-                part = {"kind": "note", "text": "\n".join(filter(None, map(_block_text, content.blocks)))}
-        return [{key: storable(value) for key, value in part.items()}]
+        return rendering.lay_out(content)
 
     async def post(self, place: Place, key: str, part: Json) -> str:
         await self._database.write(self._put, place, key, part, is_new=True)
@@ -95,23 +87,3 @@ class MailboxCourier:
 
 def _message(seq: int, message_id: str, _: str, in_reply_to: str | None, body: Json, at: float) -> Json:
     return {"id": message_id, "cursor": seq, "in_reply_to": in_reply_to, "at": timestamp(at), **body}
-
-
-def _block_text(block: Block) -> str:
-    if isinstance(block, Line):
-        return "".join(map(_span_text, block.spans))
-    return "" if isinstance(block, Buttons) else block.text
-
-
-def _span_text(span: Span) -> str:
-    match span:
-        case str():
-            return span
-        case Mention():
-            return span.name
-        case Moment():
-            return timestamp(span.timestamp)
-        case Link():
-            return span.url
-        case _:
-            return span.text

@@ -15,6 +15,8 @@ _MOST_PROBLEMS = 5
 
 
 class ApiError(CountersignError):
+    """A refusal, with the status and the `code` that the API's description gives it."""
+
     def __init__(self, status: int, code: str, message: str, headers: dict[str, str] | None = None) -> None:
         super().__init__(message)
         self.status, self.code, self.headers = status, code, headers
@@ -40,16 +42,16 @@ async def body_of(call: web.Request, shape: type[InputT]) -> InputT:
         raise invalid("The body does not match its Content-Encoding or Transfer-Encoding.") from None
     except ArgumentsError as error:
         raise invalid(f"The body cannot be used. {error}") from None
-    return checked(value, shape, strict=True)
+    return _checked(value, shape, strict=True)
 
 
 def query_of(call: web.Request, shape: type[InputT]) -> InputT:
     if len(set(call.query)) < len(call.query):
         raise invalid("The query gives a parameter twice.")
-    return checked(dict(call.query), shape, strict=False)
+    return _checked(dict(call.query), shape, strict=False)
 
 
-def checked(value: object, shape: type[InputT], *, strict: bool) -> InputT:
+def _checked(value: object, shape: type[InputT], *, strict: bool) -> InputT:
     try:
         return shape.model_validate(value, strict=strict)
     except ValidationError as error:
