@@ -3,7 +3,7 @@
 import typer
 
 from agent_core.errors import CountersignError
-from bots.cli import audit, database, doctor, inspecting, operating, serving
+from bots.cli import audit, database, doctor, inspecting, operating, serving, starting
 
 
 def application() -> typer.Typer:
@@ -13,7 +13,7 @@ def application() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,  # its tracebacks would show local variables, secrets among them
     )
-    for commands in (serving, doctor, inspecting, operating, audit, database):
+    for commands in (starting, serving, doctor, inspecting, operating, audit, database):
         commands.add_to(app)
     return app
 
