@@ -1,15 +1,16 @@
 """What `countersign doctor` finds out about Discord. Nothing is posted."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 
 import discord
 
-from agent_core.errors import ConfigError, CountersignError
+from agent_core.errors import ConfigError
 from agent_core.platform import Finding
 from bots.discord.connection import Connection
 from bots.discord.directory import DiscordDirectory
 from bots.discord.ids import snowflake
 from bots.discord.invite import invite_link
+from bots.shared.findings import finding
 
 _NEEDED = {"view_channel": "View Channel", "read_message_history": "Read Message History"}
 
@@ -17,23 +18,16 @@ _NEEDED = {"view_channel": "View Channel", "read_message_history": "Read Message
 async def check(
     connection: Connection, directory: DiscordDirectory, channels: Sequence[str], groups: Sequence[str]
 ) -> list[Finding]:
-    token = await _finding("Discord token", _token(connection))
+    token = await finding("Discord token", _token(connection))
     if not token.ok:
         return [token]
     return [
         token,
-        await _finding("Discord interactions", _interactions(connection)),
-        await _finding("Discord servers", _servers(connection)),
-        *[await _finding(channel, _channel(connection, directory, channel)) for channel in channels],
-        *[await _finding(group, _group(directory, group)) for group in groups],
+        await finding("Discord interactions", _interactions(connection)),
+        await finding("Discord servers", _servers(connection)),
+        *[await finding(channel, _channel(connection, directory, channel)) for channel in channels],
+        *[await finding(group, _group(directory, group)) for group in groups],
     ]
-
-
-async def _finding(subject: str, probe: Awaitable[str]) -> Finding:
-    try:
-        return Finding(subject, True, await probe)
-    except CountersignError as error:
-        return Finding(subject, False, str(error))
 
 
 async def _token(connection: Connection) -> str:

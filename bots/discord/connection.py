@@ -15,6 +15,8 @@ from agent_core.errors import ConfigError, TryLaterError
 from agent_core.settings.platforms import DiscordSettings
 from bots.discord.errors import REFUSED_LOGIN, translate
 
+_RATE_LIMITED = "Discord is rate limiting the bot. Try again in a moment."
+
 
 class Connection:
     """Logs in when first needed, and turns each failure into one of the core's errors."""
@@ -53,7 +55,7 @@ class Connection:
     async def attempt(self, doing: str, timeout: float = 30) -> AsyncIterator[discord.Client]:
         """One try at some calls. `doing` completes "the bot could not …"."""
         if (wait := self._paused_until - time.monotonic()) > 0:
-            raise TryLaterError("Discord is rate limiting the bot. Try again in a moment.", wait)
+            raise TryLaterError(_RATE_LIMITED, wait)
         async with _translated(doing, timeout):
             try:
                 client = await self.log_in()
@@ -90,7 +92,7 @@ class Connection:
         wait = float(headers.get("Retry-After", 5))
         if "X-RateLimit-Global" in headers:
             self._paused_until = time.monotonic() + wait
-        raise TryLaterError("Discord is rate limiting the bot. Try again in a moment.", wait)
+        raise TryLaterError(_RATE_LIMITED, wait)
 
 
 @asynccontextmanager

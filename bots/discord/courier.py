@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import discord
+from cachetools import LRUCache
 
 from agent_core.content import Content, Notice
 from agent_core.errors import MessageGoneError
@@ -25,7 +26,7 @@ class DiscordCourier:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._marks: dict[str, Mark] = {}  # of recent messages, by id
+        self._marks: LRUCache[str, Mark] = LRUCache(_MOST_MARKS)  # of recent messages, by id
 
     def lay_out(self, content: Content) -> Sequence[Json]:
         if isinstance(content, Notice):
@@ -89,8 +90,6 @@ class DiscordCourier:
     def _keep(self, message: discord.Message, mark: Mark) -> str:
         """Edits put the mark back, since a draft is changed many times before anyone stores its id."""
         self._marks[str(message.id)] = mark
-        if len(self._marks) > _MOST_MARKS:
-            del self._marks[next(iter(self._marks))]
         return str(message.id)
 
 

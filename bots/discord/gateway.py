@@ -17,7 +17,7 @@ from bots.discord.errors import REFUSED_LOGIN
 from bots.discord.intake import Intake
 from bots.discord.interactions import COMMAND, Interactions
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _LONGEST_WAIT = 120  # Discord resets the token of a bot that identifies 1,000 times in a day
 _PARTING_SECONDS = 3
@@ -55,7 +55,7 @@ class Gateway:
         lost: Exception | None
         try:
             while lost := await self._retry.copy()(self._spell):
-                log.warning("Discord: the connection was lost. %s", lost)
+                logger.warning("Discord: the connection was lost. %s", lost)
         finally:
             try:
                 await self._handlers.close(_PARTING_SECONDS)
@@ -149,4 +149,4 @@ def _may_pass(error: BaseException) -> bool:
 def _log_retry(state: RetryCallState) -> None:
     error = state.outcome.exception() if state.outcome else None
     unexpected = None if isinstance(error, TryLaterError) else error
-    log.warning("Discord: %s Next try in %.0f s.", error, state.upcoming_sleep, exc_info=unexpected)
+    logger.warning("Discord: %s Next try in %.0f s.", error, state.upcoming_sleep, exc_info=unexpected)

@@ -20,7 +20,7 @@ from bots.discord.connection import Connection
 from bots.discord.directory import DiscordDirectory
 from bots.discord.marks import without_mark
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _LONGEST_ABSENCE = timedelta(days=7)  # bounds the reading in a busy channel where the bot is seldom mentioned
 _PAGE = 100
@@ -29,6 +29,8 @@ _ROLE_HINT = "You mentioned my role, and Discord hides such messages from me. Pi
 
 
 class Intake:
+    """A channel's mark is the last message that the desk took from it. Catching up reads on from there."""
+
     def __init__(
         self,
         connection: Connection,
@@ -92,7 +94,7 @@ class Intake:
             self._behind[channel] = str(after)
             raise
         except UndeliverableError as error:
-            log.warning("Messages sent while the bot was away cannot be read. %s", error)
+            logger.warning("Messages sent while the bot was away cannot be read. %s", error)
 
     async def _take_page(self, channel: str, after: int) -> int | None:
         """Hand over what one page of history holds for the bot, and return where the next page starts."""
@@ -112,7 +114,7 @@ class Intake:
         try:
             await self._retry.copy(stop=_is_hopeless, reraise=True)(self._desk.receive, message)
         except Exception:
-            log.exception("The message at %s could not be stored, and will not be answered.", message.origin.link)
+            logger.exception("The message at %s could not be stored, and will not be answered.", message.origin.link)
 
     async def _explain_role_mention(self, event: discord.Message) -> None:
         """Discord's picker offers the bot's role under the bot's own name."""

@@ -18,7 +18,7 @@ from bots.discord import forms, ids
 from bots.discord.forms import Draft
 from bots.discord.responder import Responder
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 COMMAND: Json = {
     "name": "countersign",
@@ -47,6 +47,8 @@ class _Page(NamedTuple):
 
 
 class Interactions:
+    """The desk has `patience` seconds to answer an interaction, after which a placeholder goes up first."""
+
     def __init__(self, desk: FrontDesk, patience: float) -> None:
         self._desk = desk
         self._patience = patience
@@ -63,7 +65,7 @@ class Interactions:
             await _deliver(await work, responder)
         except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
             # The error's own text could hold the interaction's token, which is part of the address.
-            log.warning(
+            logger.warning(
                 "Discord did not take the answer to a click (%s).", getattr(error, "code", type(error).__name__)
             )
             await work
@@ -77,7 +79,7 @@ class Interactions:
         except CountersignError as error:
             return note(str(error))
         except Exception:
-            log.exception("A Discord interaction could not be handled.")
+            logger.exception("A Discord interaction could not be handled.")
             return note(_FAILED)
 
     async def _route(self, interaction: discord.Interaction) -> Notice | _Page | None:
