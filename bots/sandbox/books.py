@@ -4,7 +4,8 @@ import json
 import time
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+
+from agent_core.text import Json
 
 OPENING_BALANCES = {"EUR": Decimal(50_000), "USD": Decimal(20_000), "GBP": Decimal(10_000)}
 
@@ -15,7 +16,7 @@ class Books:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def entries(self) -> list[dict[str, Any]]:
+    def entries(self) -> list[Json]:
         # The last piece is empty, or a line that is still being written.
         return [json.loads(line) for line in self.path.read_bytes().split(b"\n")[:-1]]
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from bots.sandbox.slack.workspace import Json
+from agent_core.text import Json
 
 HELP = (
     "I am a few rules standing in for a model, so I follow only simple requests, such as:\n\n"

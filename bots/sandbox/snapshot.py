@@ -1,8 +1,9 @@
 """What one person sees of the sandbox, as JSON for the page."""
 
+from agent_core.text import Json
 from bots.sandbox.slack.server import SlackSandbox
 from bots.sandbox.slack.views import View
-from bots.sandbox.slack.workspace import BOT_USER, Json, Message
+from bots.sandbox.slack.workspace import BOT_USER, Message
 
 
 def snapshot(slack: SlackSandbox, user: str) -> Json:

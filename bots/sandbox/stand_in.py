@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
+from agent_core.text import Json
 from bots.sandbox.script import Step, next_step
-from bots.sandbox.slack.workspace import Json
 
 NAME = "stand-in"
 WORD_INTERVAL = 0.015

@@ -12,12 +12,13 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, Field, ValidationError
 
+from agent_core.text import Json
 from bots.sandbox import scene
 from bots.sandbox.slack.errors import ImpossibleActionError
 from bots.sandbox.slack.people import buttons
 from bots.sandbox.slack.server import SlackSandbox
 from bots.sandbox.slack.views import View
-from bots.sandbox.slack.workspace import BOT_USER, Json, Message
+from bots.sandbox.slack.workspace import BOT_USER, Message
 from bots.sandbox.snapshot import snapshot
 
 PAGE = Path(__file__).with_name("page")

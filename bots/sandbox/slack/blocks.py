@@ -7,15 +7,12 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from bots.sandbox.slack.workspace import Json
+from agent_core.text import Json
 
 Max24 = Annotated[str, Field(min_length=1, max_length=24)]
-Max30 = Annotated[str, Field(min_length=1, max_length=30)]
 Max75 = Annotated[str, Field(min_length=1, max_length=75)]
-Max100 = Annotated[str, Field(min_length=1, max_length=100)]
 Max150 = Annotated[str, Field(min_length=1, max_length=150)]
 Max255 = Annotated[str, Field(min_length=1, max_length=255)]
-Max300 = Annotated[str, Field(min_length=1, max_length=300)]
 Max2000 = Annotated[str, Field(min_length=1, max_length=2000)]
 Max3000 = Annotated[str, Field(min_length=1, max_length=3000)]
 Number = Annotated[str, Field(pattern=r"^-?\d+(\.\d+)?$")]
@@ -44,14 +41,6 @@ class Mrkdwn(Strict, Generic[Length]):
     verbatim: bool = False
 
 
-class Confirm(Strict):
-    title: Plain[Max100]
-    text: Plain[Max300] | Mrkdwn[Max300]
-    confirm: Plain[Max30]
-    deny: Plain[Max30]
-    style: Literal["primary", "danger"] = "primary"
-
-
 class Element(Strict):
     action_id: Max255 | None = None
 
@@ -62,7 +51,6 @@ class Button(Element):
     value: Max2000 | None = None
     url: Max3000 | None = None
     style: Literal["primary", "danger"] = "primary"
-    confirm: Confirm | None = None
     accessibility_label: Max75 | None = None
 
 
@@ -114,11 +102,6 @@ class Select(Choice):
     options: Annotated[list[Option], Field(min_length=1, max_length=100)]
     initial_option: Option | None = None
     placeholder: Plain[Max150] | None = None
-
-
-class RadioButtons(Choice):
-    type: Literal["radio_buttons"]
-    initial_option: Option | None = None
 
 
 class Checkboxes(Choice):
@@ -244,7 +227,7 @@ class Markdown(Block):
 class Input(Block):
     type: Literal["input"]
     label: Plain[Max2000]
-    element: TextInput | NumberInput | DatePicker | Select | RadioButtons | Checkboxes = Field(discriminator="type")
+    element: TextInput | NumberInput | DatePicker | Select | Checkboxes = Field(discriminator="type")
     hint: Plain[Max2000] | None = None
     optional: bool = False
 

@@ -5,9 +5,10 @@ from decimal import Decimal
 from itertools import islice, takewhile
 from typing import TypeVar
 
+from agent_core.text import Json
 from bots.sandbox.slack.arguments import Arguments
 from bots.sandbox.slack.errors import ApiError, PayloadError
-from bots.sandbox.slack.workspace import BOT_USER, Channel, Json, Message, Workspace
+from bots.sandbox.slack.workspace import BOT_USER, Channel, Message, Workspace
 
 Item = TypeVar("Item")
 _SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im"}

@@ -6,9 +6,10 @@ import random
 import time
 from collections.abc import Sequence
 
+from agent_core.text import Json
 from bots.sandbox.slack.records import Records
 from bots.sandbox.slack.transports import HttpMode, SocketMode
-from bots.sandbox.slack.workspace import APP, BOT_USER, TEAM, Channel, Json, Message, Signal, Workspace
+from bots.sandbox.slack.workspace import APP, BOT_USER, TEAM, Channel, Message, Signal, Workspace
 
 _SUBSCRIPTIONS = {"channel": "message.channels", "group": "message.groups", "im": "message.im"}
 

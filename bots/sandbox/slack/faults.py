@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from aiohttp import web
 
-from bots.sandbox.slack.workspace import Json
+from agent_core.text import Json
 
 Perform = Callable[[], web.Response]
 

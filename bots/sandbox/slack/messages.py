@@ -6,13 +6,14 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from agent_core.text import Json
 from bots.sandbox.slack.arguments import Arguments
 from bots.sandbox.slack.errors import ApiError, PayloadError
 from bots.sandbox.slack.events import Events
 from bots.sandbox.slack.records import Records
 from bots.sandbox.slack.text import linked, notified
 from bots.sandbox.slack.validation import accept_blocks
-from bots.sandbox.slack.workspace import BOT_USER, Channel, Json, Message, Workspace
+from bots.sandbox.slack.workspace import BOT_USER, Channel, Message, Workspace
 
 MAX_TEXT, MAX_POST = 4_000, 40_000
 RESPONSE_USES, RESPONSE_LIFETIME = 5, 30 * 60
@@ -109,7 +110,7 @@ class Messages:
 
     def _rewrite(self, message: Message, arguments: Arguments) -> None:
         previous = message.payload()
-        keeps_content = not arguments.keys() & {"text", "blocks", "markdown_text"}
+        keeps_content = not arguments.keys() & {"text", "blocks"}
         text, blocks = (message.text, message.blocks) if keeps_content else _content(arguments)
         if len(text.encode()) > MAX_TEXT:
             raise PayloadError("msg_too_long", f"text is {len(text.encode())} bytes")
@@ -148,10 +149,6 @@ class Messages:
 
 def _content(arguments: Arguments) -> tuple[str, list[Json]]:
     text, blocks = arguments.get("text", ""), arguments.json("blocks")
-    if "markdown_text" in arguments:
-        if text or blocks:
-            raise PayloadError("markdown_text_conflict")
-        blocks = [{"type": "markdown", "text": arguments["markdown_text"]}]
     if not blocks and not text.strip():
         raise PayloadError("no_text")
     return text, accept_blocks(blocks) if blocks else []

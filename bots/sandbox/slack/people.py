@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from agent_core.text import Json
 from bots.sandbox.slack.arguments import Arguments
 from bots.sandbox.slack.blocks import nodes
 from bots.sandbox.slack.errors import ApiError, ImpossibleActionError
@@ -11,7 +12,7 @@ from bots.sandbox.slack.messages import Messages
 from bots.sandbox.slack.records import Records
 from bots.sandbox.slack.text import encode
 from bots.sandbox.slack.views import View, Views
-from bots.sandbox.slack.workspace import APP, TEAM, Channel, Json, Message, Workspace
+from bots.sandbox.slack.workspace import APP, TEAM, Channel, Message, Workspace
 
 
 @dataclass(frozen=True)

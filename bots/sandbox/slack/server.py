@@ -8,6 +8,7 @@ from typing import Self
 import aiohttp
 from aiohttp import web
 
+from agent_core.text import Json
 from bots.sandbox.slack.arguments import Arguments
 from bots.sandbox.slack.directory import Directory, require_scope
 from bots.sandbox.slack.errors import ApiError, PayloadError
@@ -18,7 +19,7 @@ from bots.sandbox.slack.people import People
 from bots.sandbox.slack.records import Records
 from bots.sandbox.slack.transports import HttpMode, SocketMode
 from bots.sandbox.slack.views import Views
-from bots.sandbox.slack.workspace import APP, BOT_ID, BOT_USER, TEAM, Json, Workspace
+from bots.sandbox.slack.workspace import APP, BOT_ID, BOT_USER, TEAM, Workspace
 
 Method = Callable[[Arguments], Json]
 

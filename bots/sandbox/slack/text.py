@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
+from agent_core.text import Json
 from bots.sandbox.slack.blocks import nodes
-from bots.sandbox.slack.workspace import Json
 
 _TYPED = re.compile(
     r"(?P<picked><[@#][A-Z0-9]+>)"

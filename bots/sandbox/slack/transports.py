@@ -15,8 +15,9 @@ from urllib.parse import urlencode
 import aiohttp
 from aiohttp import web
 
+from agent_core.text import Json
 from bots.sandbox.slack.records import Records
-from bots.sandbox.slack.workspace import APP, Json, Signal
+from bots.sandbox.slack.workspace import APP, Signal
 
 Kind = Literal["events_api", "interactive", "slash_commands"]
 MAX_CONNECTIONS = 10

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from agent_core.text import Json
 from bots.sandbox.slack.blocks import Home, MessageBody, Modal, nodes
 from bots.sandbox.slack.errors import PayloadError
-from bots.sandbox.slack.workspace import Json
 
 # Undocumented: Slack has been reported to refuse a message's blocks from a little above this size.
 MAX_BLOCKS_JSON = 11_000

@@ -6,10 +6,11 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from agent_core.text import Json
 from bots.sandbox.slack.blocks import Home, Modal
 from bots.sandbox.slack.errors import ApiError, ImpossibleActionError, PayloadError
 from bots.sandbox.slack.validation import accept_view
-from bots.sandbox.slack.workspace import APP, TEAM, Json, Workspace
+from bots.sandbox.slack.workspace import APP, TEAM, Workspace
 
 
 @dataclass(eq=False)
@@ -134,8 +135,8 @@ def _state(element: Json, entry: Any) -> Json:
     match element["type"]:
         case "checkboxes":
             return {"type": "checkboxes", "selected_options": [options[value] for value in entry or []]}
-        case "static_select" | "radio_buttons":
-            return {"type": element["type"], "selected_option": options.get(entry)}
+        case "static_select":
+            return {"type": "static_select", "selected_option": options.get(entry)}
         case "datepicker":
             return {"type": "datepicker", "selected_date": entry or None}
         case _:

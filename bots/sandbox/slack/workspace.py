@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from agent_core.text import Json
 from bots.sandbox.slack.errors import ApiError
-
-Json = dict[str, Any]
 
 TEAM, APP, BOT_USER, BOT_ID = "T1", "A1", "UBOT", "BBOT"
 
