@@ -43,7 +43,7 @@ class Act(BaseModel):
     view: str = ""
     block_id: str = ""
     action_id: str = ""
-    entries: dict[str, str | list[str] | None] = Field(default_factory=dict)
+    entries: dict[str, str | None] = Field(default_factory=dict)
 
 
 class Page:

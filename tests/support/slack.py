@@ -209,8 +209,6 @@ def _labels(blocks):
 
 
 def _shown(element, entry):
-    if element["type"] == "checkboxes":
-        return "true" if entry else "false"
     for option in element.get("options", []):
         if option["value"] == entry:
             return entry if entry in ("true", "false") else option["text"]["text"]
@@ -219,6 +217,4 @@ def _shown(element, entry):
 
 def _entry(element, value):
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    if element["type"] == "checkboxes":
-        return [element["options"][0]["value"]] if text == "true" else []
     return next((option["value"] for option in element.get("options", []) if option["text"]["text"] == text), text)

@@ -4,9 +4,7 @@ import { el } from "./dom.js";
 import { richText, textObject } from "./text.js";
 
 function button(block, element, scene) {
-  const onclick = () => {
-    if (!element.confirm || confirm(element.confirm.text.text)) scene.press(block, element);
-  };
+  const onclick = () => scene.press(block, element);
   return el(`button.${element.style ?? "plain"}`, { type: "button", onclick }, textObject(element.text, scene));
 }
 

@@ -12,13 +12,6 @@ function control(element, name, entry, scene) {
     );
     return el("select", { name, id: name }, el("option", { value: "" }, "Choose…"), choices);
   }
-  if (options) {
-    const kind = type === "checkboxes" ? "checkbox" : "radio";
-    return options.map(({ text, value }) => {
-      const input = el("input", { type: kind, name, value, checked: [entry].flat().includes(value) });
-      return el("label.choice", {}, input, textObject(text, scene));
-    });
-  }
   const properties = { name, id: name, value: entry ?? "", placeholder: element.placeholder?.text ?? "" };
   if (element.multiline) return el("textarea", { ...properties, rows: 4 });
   if (type === "datepicker") return el("input", { type: "date", ...properties });
@@ -44,8 +37,7 @@ function drawForm(view, scene, act) {
   async function submit(event) {
     event.preventDefault();
     const data = new FormData(event.target);
-    const read = ({ block_id, element }) => (element.type === "checkboxes" ? data.getAll(block_id) : data.get(block_id));
-    const entries = Object.fromEntries(inputs.map((block) => [block.block_id, read(block)]));
+    const entries = Object.fromEntries(inputs.map(({ block_id }) => [block_id, data.get(block_id)]));
     const answer = await act("submit", { view: view.id, entries });
     failure.textContent = answer.problem ?? "";
     for (const { block_id } of inputs) {

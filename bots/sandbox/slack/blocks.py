@@ -85,28 +85,18 @@ class Option(Strict):
     description: Plain[Max75] | None = None
 
 
-class Choice(Element):
-    options: Annotated[list[Option], Field(min_length=1, max_length=10)]
-
-    @model_validator(mode="after")
-    def _starts_from_its_options(self) -> Self:
-        _refuse_repeats("option value", (option.value for option in self.options))
-        chosen = getattr(self, "initial_options", None) or [getattr(self, "initial_option", None)]
-        if any(option and option not in self.options for option in chosen):
-            raise ValueError("an initial option must equal one of the options")
-        return self
-
-
-class Select(Choice):
+class Select(Element):
     type: Literal["static_select"]
     options: Annotated[list[Option], Field(min_length=1, max_length=100)]
     initial_option: Option | None = None
     placeholder: Plain[Max150] | None = None
 
-
-class Checkboxes(Choice):
-    type: Literal["checkboxes"]
-    initial_options: Annotated[list[Option], Field(min_length=1)] | None = None
+    @model_validator(mode="after")
+    def _starts_from_its_options(self) -> Self:
+        _refuse_repeats("option value", (option.value for option in self.options))
+        if self.initial_option and self.initial_option not in self.options:
+            raise ValueError("an initial option must equal one of the options")
+        return self
 
 
 class Span(Strict):
@@ -227,7 +217,7 @@ class Markdown(Block):
 class Input(Block):
     type: Literal["input"]
     label: Plain[Max2000]
-    element: TextInput | NumberInput | DatePicker | Select | Checkboxes = Field(discriminator="type")
+    element: TextInput | NumberInput | DatePicker | Select = Field(discriminator="type")
     hint: Plain[Max2000] | None = None
     optional: bool = False
 

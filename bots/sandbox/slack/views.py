@@ -15,10 +15,7 @@ from bots.sandbox.slack.workspace import APP, TEAM, Workspace
 
 @dataclass(eq=False)
 class View:
-    """A modal or a Home tab. `errors` and `entered` are by block id.
-
-    An entry is a string, or for a choice the option's value, or for checkboxes a list of those.
-    """
+    """A modal or a Home tab. `errors` and `entered` are by block id. A menu's entry is its option's value."""
 
     id: str
     user: str
@@ -125,16 +122,12 @@ class Views:
 
 
 def _initial(element: Json) -> Any:
-    if element["type"] == "checkboxes":
-        return [option["value"] for option in element.get("initial_options", [])]
     return element.get("initial_value") or element.get("initial_date") or element.get("initial_option", {}).get("value")
 
 
 def _state(element: Json, entry: Any) -> Json:
     options = {option["value"]: option for option in element.get("options", [])}
     match element["type"]:
-        case "checkboxes":
-            return {"type": "checkboxes", "selected_options": [options[value] for value in entry or []]}
         case "static_select":
             return {"type": "static_select", "selected_option": options.get(entry)}
         case "datepicker":
@@ -149,8 +142,7 @@ def _problem(block: Json, entry: Any) -> str | None:
         return None if block.get("optional") else "Please complete this required field."
     if "options" in element:
         offered = [option["value"] for option in element["options"]]
-        chosen = entry if element["type"] == "checkboxes" else [entry]
-        return None if all(value in offered for value in chosen) else "Choose one of the options."
+        return None if entry in offered else "Choose one of the options."
     if element["type"] == "number_input":
         return _number_problem(element, entry)
     if element["type"] == "datepicker":
