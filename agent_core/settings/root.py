@@ -37,8 +37,8 @@ class DatabaseSettings(Section):
         if url.get_backend_name() in {"postgres", "postgresql"}:
             return url.set(drivername="postgresql").render_as_string(hide_password=False)
         if url.get_backend_name() == "sqlite" and url.database and url.database != ":memory:":
-            folder = (info.context or {}).get("folder")
-            return f"sqlite:///{folder / url.database if folder else url.database}"
+            file = Path((info.context or {}).get("folder", ""), url.database)
+            return URL.create("sqlite", database=str(file)).render_as_string()  # a folder's name may hold % or ?
         raise ValueError('write "sqlite:///countersign.db" or "postgresql://user:password@host/name"')
 
 

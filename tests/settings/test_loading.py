@@ -5,9 +5,10 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from sqlalchemy import make_url
 
 from agent_core.errors import ConfigError
-from agent_core.settings import load_settings
+from agent_core.settings import load_settings, parse_settings
 
 FULL = (Path(__file__).parent / "full.toml").read_text()
 SLACK = '[slack]\nbot_token = "xoxb-1"\napp_token = "xapp-1"\n'
@@ -189,3 +190,9 @@ def test_reading_settings_imports_no_model_or_chat_library():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "agent_core.settings" in modules
     assert not [name for name in modules if name.startswith(("langchain", "langgraph", "slack", "discord", "openai"))]
+
+
+@pytest.mark.parametrize("name", ["feature%2Fbot", "really?", "Büro 2"])
+def test_the_database_lies_beside_the_config_whatever_their_folder_is_called(tmp_path, name):
+    settings = parse_settings({"model": {"name": "any", "api_key": "key"}}, tmp_path / name)
+    assert make_url(settings.database.url).database == str(tmp_path / name / "countersign.db")
