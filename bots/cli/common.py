@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import os
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -45,4 +46,8 @@ def operator() -> "Standing":
     """Who the record names for a change made from the command line."""
     from agent_core.approvals.people import Standing
 
-    return Standing(f"operator:{getpass.getuser()}", "an operator")
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have only a number, and `pause` must still work
+        name = str(os.getuid())
+    return Standing(f"operator:{name}", "an operator")

@@ -171,6 +171,17 @@ async def test_pause_and_resume_reach_the_running_bot(team, chat, bank, run, sta
 
 @slack_only
 @sqlite_only
+async def test_an_operator_without_a_login_name_can_pause_as_in_a_container(team, run, started, monkeypatch):
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("os.getuid", lambda: 1000680000)
+
+    assert (await run("pause"))[0] == 0
+    assert [(each["event"], each["actor"]) for each in await team.audit()] == [("paused", "operator:1000680000")]
+
+
+@slack_only
+@sqlite_only
 async def test_an_operator_lists_and_revokes_grants(team, chat, run, tmp_path):
     rule = 'default_rule.buttons = ["approve", "always"]'
     write_config(tmp_path, team.document(rule))
