@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
+from itertools import count
 from weakref import WeakValueDictionary
 
 import discord
@@ -70,11 +72,13 @@ class Intake:
         """Read what a new gateway session will not replay."""
         async with self._reading_marks:
             self._behind = {**await self._retry.copy()(self._desk.last_messages, "discord"), **self._behind}
-        await self._retry.copy()(self._fill_gaps)
+        # Listed once: a later try would miss a channel that a live message is busy with, and may yet fail to fill.
+        latest_first = sorted(self._behind, key=lambda channel: -int(self._behind[channel]))
+        await self._retry.copy()(self._fill_gaps, latest_first)
 
-    async def _fill_gaps(self) -> None:
+    async def _fill_gaps(self, channels: Sequence[str]) -> None:
         failure = None
-        for channel in sorted(self._behind, key=lambda channel: -int(self._behind[channel])):
+        for channel in channels:
             async with self._turn(channel):
                 try:
                     await self._fill_gap(channel)
@@ -110,9 +114,15 @@ class Intake:
         return page[-1].id if len(page) == _PAGE else None
 
     async def _hand_over(self, message: Message) -> None:
-        # Discord never sends a message again, so a database outage has to be waited out here.
+        """Discord never sends a message again, so a database outage is waited out here, and uses up no tries."""
+        faults = count(1)
+
+        def is_hopeless(state: RetryCallState) -> bool:
+            is_outage = state.outcome and isinstance(state.outcome.exception(), DatabaseUnavailableError)
+            return not is_outage and next(faults) >= _MOST_TRIES
+
         try:
-            await self._retry.copy(stop=_is_hopeless, reraise=True)(self._desk.receive, message)
+            await self._retry.copy(stop=is_hopeless, reraise=True)(self._desk.receive, message)
         except Exception:
             logger.exception("The message at %s could not be stored, and will not be answered.", message.origin.link)
 
@@ -127,11 +137,6 @@ class Intake:
 
     def _turn(self, channel: str) -> asyncio.Lock:
         return self._turns.setdefault(channel, asyncio.Lock())
-
-
-def _is_hopeless(state: RetryCallState) -> bool:
-    is_outage = state.outcome and isinstance(state.outcome.exception(), DatabaseUnavailableError)
-    return state.attempt_number >= _MOST_TRIES and not is_outage
 
 
 def _guild_id(channel: object) -> int | None:

@@ -79,9 +79,9 @@ def desk():
 async def new_platform(discord):
     async with AsyncExitStack() as stack:
 
-        def build(token=discord.server.token, **timing):
+        def build(token=discord.server.token, backoff=0.01, **timing):
             settings = DiscordSettings(**discord.config()["discord"] | {"token": token})
-            platform = DiscordPlatform(settings, backoff=0.01, **timing)
+            platform = DiscordPlatform(settings, backoff=backoff, **timing)
             stack.push_async_callback(platform.close)
             return platform
 

@@ -7,6 +7,7 @@ from discord.backoff import ExponentialBackoff
 from agent_core.content import Answer
 from agent_core.errors import ConfigError, TryLaterError
 from agent_core.events import Message, Origin, Place
+from agent_core.storage.database import DatabaseUnavailableError
 from tests.support.chat import until
 from tests.support.discord_server.world import VIEW
 
@@ -158,6 +159,19 @@ async def test_catching_up_outlasts_an_outage_and_skips_a_channel_it_has_lost(di
         await has_received(desk, "one", "two", "missed")
 
 
+async def test_a_gap_that_a_live_message_also_failed_to_fill_is_tried_again(discord, running, desk):
+    async with running():
+        await discord.say("before")
+    await discord.say("missed")
+    discord.server.fail("GET .*/messages", 503, times=2, delay=0.2)
+
+    async with running():
+        await discord.say("live")
+        await until(lambda: "missed" in desk.texts, lambda: desk.texts)
+
+    assert sorted(desk.texts) == ["before", "live", "missed"]
+
+
 @pytest.mark.parametrize(("resumable", "identifies"), [(True, 1), (False, 2)])
 async def test_nothing_is_lost_when_the_socket_breaks(discord, bot, desk, resumable, identifies):
     await discord.say("before")
@@ -171,19 +185,37 @@ async def test_nothing_is_lost_when_the_socket_breaks(discord, bot, desk, resuma
     await until(lambda: bot.is_ready)
 
 
-async def test_a_message_waits_for_the_database_and_keeps_its_place(discord, bot, desk):
-    receive, failures = desk.receive, [OSError("no database")] * 2
+OUTAGE, FAULT = DatabaseUnavailableError("no database"), OSError("no room")
 
-    async def flaky(message):
-        if failures:
-            raise failures.pop()
+
+@pytest.mark.parametrize(
+    ("failures", "stored"),
+    [
+        pytest.param([FAULT] * 2, ["one", "two"], id="passing fault"),
+        pytest.param([OUTAGE] * 100, ["one", "two"], id="long outage"),
+        pytest.param([OUTAGE] * 100 + [FAULT], ["one", "two"], id="long outage that ends badly"),
+        pytest.param([FAULT] * 12, ["two"], id="lasting fault"),
+    ],
+)
+async def test_a_message_keeps_its_place_through_any_database_outage_but_not_through_a_lasting_fault(
+    discord, running, desk, caplog, failures, stored
+):
+    receive, left, both_sent = desk.receive, iter(failures), asyncio.Event()
+
+    async def failing(message):
+        await both_sent.wait()
+        if failure := next(left, None):
+            raise failure
         await receive(message)
 
-    desk.receive = flaky
-    await discord.say("one")
-    await discord.say("two")
+    desk.receive = failing
+    async with running(backoff=0):
+        await discord.say("one")
+        await discord.say("two")
+        both_sent.set()
+        await has_received(desk, *stored)
 
-    await has_received(desk, "one", "two")
+    assert ("will not be answered" in caplog.text) == ("one" not in stored)
 
 
 @pytest.mark.parametrize("broken", ["GET /users/@me", "GET /oauth2", "GET /gateway", "PUT /applications"])
