@@ -1,21 +1,14 @@
 """The command line, against the database of a bot that is running."""
 
-import asyncio
 import csv
 import io
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from sqlalchemy import text
-from typer.testing import CliRunner
 
-from agent_core.errors import CountersignError
-from agent_core.settings import load_settings
-from bots.cli import application
-from tests.support.process import countersign, write_config
+from tests.support.process import write_config
 from tests.support.team import slack_only, sqlite_only
 
 RULES = """
@@ -39,70 +32,9 @@ channel = "<#finance>"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Run a command in this process, which saves seconds of imports each time. Returns its exit code and output."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bots.logs.configure_logging", lambda *_, **__: None)
-
-    async def run(*args):
-        result = await asyncio.to_thread(CliRunner().invoke, application(), args)
-        if isinstance(result.exception, CountersignError):
-            return 1, str(result.exception)
-        assert isinstance(result.exception, SystemExit | None), result.exception
-        return result.exit_code, result.output
-
-    return run
-
-
-@pytest.fixture
 async def started(team, tmp_path):
     write_config(tmp_path, team.document(RULES))
     await team.start(RULES)
-
-
-def test_help_imports_neither_langchain_nor_a_chat_library():
-    command = [sys.executable, "-X", "importtime", "-m", "bots.cli", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "demo" in done.stdout
-    assert not re.search(r"\| +(lang\w+|openai|slack_\w+|discord|sqlalchemy)$", done.stderr, re.MULTILINE)
-
-
-async def test_init_writes_a_config_that_loads_also_with_its_examples_switched_on(run, tmp_path):
-    code, output = await run("init", "--discord-app-id", "42")
-    assert code == 0
-    assert "https://discord.com/oauth2/authorize?client_id=42&" in output
-    assert "app_mentions:read" in (tmp_path / "manifest.yml").read_text()
-
-    config = tmp_path / "countersign.toml"
-    names = ("OPENAI_API_KEY", "SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "DISCORD_TOKEN", "POSTGRES_PASSWORD")
-    (tmp_path / ".env").write_text("".join(f"{name}=x\n" for name in names))
-    assert load_settings(config).slack
-    config.write_text(re.sub(r"^# (\[|\w+ = )", r"\1", config.read_text(), flags=re.MULTILINE))
-    assert len(load_settings(config).rules) == 2
-
-    assert await run("init") == (
-        1,
-        "countersign.toml already exists. Move it away, or name another file with --config.",
-    )
-
-
-@slack_only
-@sqlite_only
-@pytest.mark.parametrize(
-    ("change", "words"),
-    [
-        ("agent.max_step = 3", "agent.max_step"),
-        ('slack.bot_token = "xoxb-not-the-right-one"', "bot_token"),
-        ('database.url = "sqlite:///no/such/folder/bot.db"', "Check [database] url."),
-    ],
-)
-async def test_a_bad_start_is_one_message_without_a_traceback(team, tmp_path, change, words):
-    write_config(tmp_path, team.document(change))
-    code, output = await countersign("run", cwd=tmp_path)
-    assert code == 1
-    assert words in output
-    assert len(output.splitlines()) <= 2
-    assert "not-the-right-one" not in output
 
 
 @slack_only

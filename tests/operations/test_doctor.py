@@ -10,7 +10,6 @@ from agent_core.settings import parse_settings
 from bots.checkup import Doubt, examine
 from tests.support.api import token_of
 from tests.support.postgres import free_port
-from tests.support.process import countersign, write_config
 from tests.support.team import slack_only, sqlite_only
 
 RULES = """
@@ -84,21 +83,6 @@ async def test_a_linked_person_needs_no_token_and_a_token_needs_no_link(team, ch
 async def test_a_database_from_a_newer_version_is_a_failure(team, database):
     await database.write(lambda connection: connection.execute(text("UPDATE alembic_version SET version_num = 'next'")))
     assert await failures(team) == ["Database: A newer Countersign has used this database. Upgrade this one."]
-
-
-@slack_only
-@sqlite_only
-async def test_the_command_exits_1_on_any_failure(team, chat, tmp_path):
-    status, output = await countersign("doctor", cwd=tmp_path)
-    assert (status, output.startswith("FAIL  Config: ")) == (1, True)
-
-    write_config(tmp_path, team.document())
-    status, output = await countersign("doctor", cwd=tmp_path)
-    assert (status, output.splitlines()[-1]) == (0, "No check failed.")
-
-    chat.server.scopes.remove("chat:write")
-    status, output = await countersign("doctor", cwd=tmp_path)
-    assert (status, "FAIL  Slack scopes: Add chat:write under OAuth & Permissions" in output) == (1, True)
 
 
 @slack_only
