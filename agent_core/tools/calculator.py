@@ -22,6 +22,14 @@ class CalculationError(CountersignError):
     """An expression has no value, or is not arithmetic."""
 
 
+def _least(*values: Decimal) -> Decimal:
+    return min(values)
+
+
+def _greatest(*values: Decimal) -> Decimal:
+    return max(values)
+
+
 def _round(value: Decimal, places: Decimal = Decimal(0)) -> Decimal:
     return _to_step(value, Decimal(1).scaleb(-places), decimal.ROUND_HALF_UP)
 
@@ -44,8 +52,8 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Decimal]] = {
 }
 _FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "abs": abs,
-    "min": lambda *values: min(values),
-    "max": lambda *values: max(values),
+    "min": _least,
+    "max": _greatest,
     "sum": lambda *values: sum(values, Decimal(0)),
     "round": _round,
     "floor": lambda value: _to_step(value, Decimal(1), decimal.ROUND_FLOOR),
