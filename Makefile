@@ -23,15 +23,16 @@ bench: .venv/development
 chaos: .venv/development
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-$(BIN)/python:
+# Not bin/python, which a failed `venv` leaves behind.
+$(BIN)/pip:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Countersign needs Python 3.11 or newer.")'
 	$(PYTHON) -m venv .venv
 
-.venv/product: pyproject.toml constraints.txt | $(BIN)/python
-	@echo "Installing Countersign into .venv (about a minute the first time)"
+.venv/product: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Countersign into .venv (a minute or two the first time)"
 	$(PIP) --editable .
 	touch $@
 
-.venv/development: pyproject.toml constraints.txt | $(BIN)/python
+.venv/development: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable '.[dev]'
 	touch $@
