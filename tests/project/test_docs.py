@@ -1,29 +1,37 @@
-"""The manual's examples load, and its links lead somewhere."""
+"""The manual's examples work, and its links lead somewhere."""
 
 import re
+import shlex
+import subprocess
 import tomllib
-from pathlib import Path
 
 import pytest
 from typer.main import get_command
 
 from agent_core.settings import parse_settings
 from bots.cli import application
+from tests.project.manual import PAGES, ROOT, blocks, prose, quoted
+from tests.support.process import COMMAND, write_config
 
-ROOT = Path(__file__).parents[2]
-PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-EXAMPLES = {
-    f"{page.name}-{number}": example
-    for page, text in PAGES.items()
-    for number, example in enumerate(re.findall(r"```toml\n(.*?)```", text, re.DOTALL), 1)
+CONFIGS = {
+    **{f"{page}-{number}": text for page in PAGES for number, text in enumerate(blocks(page, "toml"), 1)},
+    **{f"examples/{file.name}": file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("examples/*.toml"))},
 }
+COMMAND_LINES = sorted(
+    {
+        line
+        for page in PAGES
+        for block in blocks(page, "sh")
+        for line in re.findall(r"^(?:\w+=\S+ )?countersign (.*)", block, re.MULTILINE)
+    }
+)
 MINIMAL = {
     "model": {"name": "any", "base_url": "http://127.0.0.1:1/v1"},
     "slack": {"bot_token": "xoxb-1", "app_token": "xapp-1"},
 }
 
 
-@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+@pytest.mark.parametrize("example", CONFIGS.values(), ids=CONFIGS)
 def test_each_config_example_loads(example, tmp_path):
     names = re.findall(r"\$\{(\w+)\}", example)
     values = {name: "postgresql://db/countersign" if name == "DATABASE_URL" else name * 8 for name in names}
@@ -34,27 +42,60 @@ def test_each_config_example_loads(example, tmp_path):
     assert parse_settings(MINIMAL | document, tmp_path).model_fields_set >= document.keys()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("line", COMMAND_LINES)
+def test_each_command_line_parses(line):
+    command, words = get_command(application()), shlex.split(line, comments=True)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+
+    assert command.make_context("countersign", words).args == []
+
+
+def follow(page, folder, *args):
+    """Save a page's Python tools and its config, and run a command on them."""
+    for source in blocks(page, "python"):
+        (folder / re.match(r"# (\w+\.py)", source)[1]).write_text(source, encoding="utf-8")
+    sections = (tomllib.loads(block) for block in blocks(page, "toml"))
+    # MCP servers are left out: a page's are at addresses that no test should call.
+    kept = {key: value for each in sections for key, value in each.items() if key not in {"mcp", "web_search"}}
+    write_config(folder, MINIMAL | kept)
+    return subprocess.run([*COMMAND, *args], cwd=folder, capture_output=True, encoding="utf-8", check=False)
+
+
+def test_the_quickstart_prints_what_it_shows(tmp_path):
+    (session,) = blocks("docs/quickstart.md", "console")
+    typed, _, shown = session.removeprefix("$ countersign ").partition("\n")
+
+    result = follow("docs/quickstart.md", tmp_path, *shlex.split(typed))
+
+    assert (result.stdout, result.stderr) == (shown, "")
+
+
+def test_the_python_tool_example_is_offered(tmp_path):
+    result = follow("docs/tools.md", tmp_path, "tools")
+
+    assert "refund\n  server: python\n  arguments: order, amount\n" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_each_link_leads_to_a_file_and_a_heading(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page], flags=re.DOTALL)
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        target = (page.parent / path).resolve() if path else page
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+        target = ((ROOT / page).parent / path).resolve() if path else ROOT / page
         assert target.exists(), path
         if anchor:
-            headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", prose(target.relative_to(ROOT).as_posix()), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_the_readme_lists_every_page():
-    assert [
-        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in PAGES[ROOT / "README.md"]
-    ] == []
+@pytest.mark.parametrize("page", PAGES)
+def test_each_source_path_exists(page):
+    paths = [text for text in quoted(page) if re.fullmatch(r"(agent_core|benchmarks|bots|tests)/[\w./]*", text)]
+
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-def test_every_command_is_in_the_reference():
-    def usages(prefix, command):
-        inner = getattr(command, "commands", None)
-        return [usage for name in inner for usage in usages(f"{prefix} {name}", inner[name])] if inner else [prefix]
+@pytest.mark.parametrize(("index", "folder"), [("README.md", "docs/"), ("docs/README.md", "")])
+def test_the_indexes_list_every_page(index, folder):
+    others = [page.removeprefix("docs/") for page in PAGES if page not in {"README.md", index}]
 
-    reference = PAGES[ROOT / "docs" / "commands.md"]
-    assert [usage for usage in usages("countersign", get_command(application())) if usage not in reference] == []
+    assert [name for name in others if f"({folder}{name})" not in PAGES[index]] == []
