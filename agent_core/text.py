@@ -10,6 +10,7 @@ import regex
 
 Json = dict[str, Any]
 
+_COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Controls, format and default-ignorable characters, odd spaces, the blank Braille cell, and long runs of white space.
 _HIDDEN = regex.compile(r"(?P<run>[ \n]{9,}|\n{4,})|(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]")
@@ -36,7 +37,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def fingerprint(value: object) -> str:

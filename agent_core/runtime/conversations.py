@@ -91,12 +91,11 @@ class Conversations:
         context = Context(row.id, origin, draft, self.stops.of(row))
         state = await self.agent.advance(due.saved, await self._incoming(row, due.request, context), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft
-        jobs, has_more = await database.write(self._close, row, state, await draft.close())
-        self.wake(*jobs)
+        self.wake(*await database.write(self._close, row, state, await draft.close()))
         if state["turn"]:
             self.metrics.seconds.labels("turn").observe(self.books.clock() - row.created_at)
             self.summaries.consider(state, origin)
-        return has_more
+        return not row.is_last
 
     async def _incoming(self, row: inbox.Row, request: Request | None, context: Context) -> Incoming:
         match event := row.event:
@@ -133,26 +132,25 @@ class Conversations:
         if not self.holds(Job("conversation", origin.conversation)):
             raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
 
-    def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> tuple[list[Job], bool]:
+    def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> list[Job]:
+        if not inbox.close(connection, row):
+            return []
         origin, turn, now = row.event.origin, state["turn"], self.books.clock()
-        jobs = []
-        if inbox.close(connection, row):
-            checkpoints.prune(connection, origin.conversation)
-            words = "" if isinstance(row.event, inbox.Summarised) else AFRESH
-            if turn:
-                words = "\n\n".join(filter(None, [turn["answer"], *turn["notes"]]))
-                self.memory.record(
-                    connection,
-                    event=row.id,
-                    origin=origin,
-                    user=turn["user"],
-                    messages=turn["messages"],
-                    task=turn["task"],
-                    result=turn["answer"] if turn["is_answered"] else None,
-                    now=now,
-                )
-            jobs = _answer(connection, row, Answer(words) if words else None, draft, now)
-        return jobs, inbox.oldest(connection, origin.conversation, now) is not None
+        checkpoints.prune(connection, origin.conversation)
+        words = "" if isinstance(row.event, inbox.Summarised) else AFRESH
+        if turn:
+            words = "\n\n".join(filter(None, [turn["answer"], *turn["notes"]]))
+            self.memory.record(
+                connection,
+                event=row.id,
+                origin=origin,
+                user=turn["user"],
+                messages=turn["messages"],
+                task=turn["task"],
+                result=turn["answer"] if turn["is_answered"] else None,
+                now=now,
+            )
+        return _answer(connection, row, Answer(words) if words else None, draft, now)
 
     async def _failed(self, row: inbox.Row, draft: Draft, error: Exception) -> bool:
         now, failures = self.books.clock(), row.failures

@@ -57,6 +57,7 @@ class Row:
     stop: bool
     has_draft: bool
     created_at: float
+    is_last: bool  # a row that comes later brings its own job
 
 
 _IS_OPEN = inbox.c.state == literal_column("'open'")  # a literal, to match the partial index
@@ -70,7 +71,7 @@ _ADD = Sql("""
     ON CONFLICT (key) DO NOTHING RETURNING id""")
 _OLDEST = Sql("""
     SELECT id, event, sender, failures, stop, has_draft, created_at, not_before FROM inbox
-    WHERE state = 'open' AND conversation = :conversation ORDER BY id LIMIT 1""")
+    WHERE state = 'open' AND conversation = :conversation ORDER BY id LIMIT 2""")
 _CLOSE = Sql("UPDATE inbox SET state = 'done', event = NULL WHERE id = :row AND state = 'open' RETURNING id")
 _NOTE_DRAFT = Sql("UPDATE inbox SET has_draft = true WHERE id = :row")
 _STOPPED = Sql("SELECT id FROM inbox WHERE state = 'open' AND stop")
@@ -83,15 +84,19 @@ def add(connection: Connection, event: Event, *, sender: str | None, now: float)
     message_id = origin.message_id if isinstance(event, Said) else None
     # This locks the conversation's row, so its events commit in the order of their ids.
     _TOUCH.run(connection, id=conversation, channel=origin.place.channel, message=message_id, now=now)
-    key, body = message_id and _key(origin), event.model_dump_json()
-    added = _ADD.scalar(connection, key=key, conversation=conversation, sender=sender, event=body, now=now)
-    return [Job("conversation", conversation)] if added else []
+    row = {"conversation": conversation, "sender": sender, "event": event.model_dump_json(), "now": now}
+    if message_id is None:
+        _ADD.run(connection, key=None, **row)
+    elif not _ADD.rows(connection, key=_key(origin), **row):
+        return []
+    return [Job("conversation", conversation)]
 
 
 def oldest(connection: Connection, conversation: str, now: float) -> Row | None:
-    match _OLDEST.first(connection, conversation=conversation):
-        case (row_id, event, sender, failures, stop, has_draft, created_at, not_before) if not_before <= now:
-            return Row(row_id, _EVENTS.validate_json(event), sender, failures, bool(stop), bool(has_draft), created_at)
+    match _OLDEST.rows(connection, conversation=conversation):
+        case [(row_id, stored, sender, failures, stop, has_draft, created_at, not_before), *more] if not_before <= now:
+            event = _EVENTS.validate_json(stored)
+            return Row(row_id, event, sender, failures, bool(stop), bool(has_draft), created_at, is_last=not more)
     return None
 
 

@@ -1,7 +1,8 @@
 """The threads that talk to the database, and the order in which they take work."""
 
 import asyncio
-from collections import deque
+import heapq
+import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -13,13 +14,18 @@ T = TypeVar("T")
 
 
 class Threads:
-    """A pool in which an acknowledgement, which has three seconds, never queues behind the turns of busy channels."""
+    """A pool in which an acknowledgement, which has three seconds, never queues behind the turns of busy channels.
 
-    def __init__(self, count: int) -> None:
-        self._is_patient = ContextVar("is_patient", default=False)
-        self._urgent: deque[Callable[[], None]] = deque()
-        self._patient: deque[Callable[[], None]] = deque()
-        self._tickets: SimpleQueue[bool] = SimpleQueue()  # one for each piece of work, then a false one for each thread
+    Patient work is let in a few pieces at a time, the oldest task's first. So a crowd of turns does not move in step,
+    all wanting the processor and then all waiting for the model.
+    """
+
+    def __init__(self, count: int, *, patient_at_once: int) -> None:
+        self._seniority: ContextVar[int | None] = ContextVar("seniority", default=None)
+        self._numbers = itertools.count()
+        self._free_places = patient_at_once
+        self._line: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._threads = [Thread(target=self._serve, name="database", daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
@@ -27,14 +33,51 @@ class Threads:
     @contextmanager
     def patiently(self) -> Iterator[None]:
         """Let all other work go ahead of what this task, and any that it starts, asks for."""
-        token = self._is_patient.set(True)
+        token = self._seniority.set(next(self._numbers))
         try:
             yield
         finally:
-            self._is_patient.reset(token)
+            self._seniority.reset(token)
 
     async def run(self, work: Callable[[], T]) -> T:
         """Work whose caller is cancelled is either not begun or done to its end."""
+        if (seniority := self._seniority.get()) is None:
+            return await self._hand_over(work)
+        await self._take_place(seniority)
+        try:
+            return await self._hand_over(work)
+        finally:
+            self._give_up_place()
+
+    def close(self) -> None:
+        """Finish what is queued."""
+        threads, self._threads = self._threads, []
+        for _ in threads:
+            self._queue.put(None)
+        for thread in threads:
+            thread.join()
+
+    async def _take_place(self, seniority: int) -> None:
+        if self._free_places:
+            self._free_places -= 1
+            return
+        called = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._line, (seniority, next(self._numbers), called))
+        try:
+            await called
+        except asyncio.CancelledError:
+            if not called.cancelled():
+                self._give_up_place()
+            raise
+
+    def _give_up_place(self) -> None:
+        while self._line:
+            if not (called := heapq.heappop(self._line)[2]).cancelled():
+                called.set_result(None)
+                return
+        self._free_places += 1
+
+    def _hand_over(self, work: Callable[[], T]) -> asyncio.Future[T]:
         assert self._threads, "the database has been closed"
         loop = asyncio.get_running_loop()
         outcome: asyncio.Future[T] = loop.create_future()
@@ -54,22 +97,9 @@ class Threads:
                 else:
                     loop.call_soon_threadsafe(deliver, outcome.set_result, result)
 
-        (self._patient if self._is_patient.get() else self._urgent).append(perform)
-        self._tickets.put(True)
-        return await outcome
-
-    def close(self) -> None:
-        """Finish what is queued."""
-        threads, self._threads = self._threads, []
-        for _ in threads:
-            self._tickets.put(False)
-        for thread in threads:
-            thread.join()
+        self._queue.put(perform)
+        return outcome
 
     def _serve(self) -> None:
-        while self._tickets.get():
-            try:
-                perform = self._urgent.popleft()
-            except IndexError:
-                perform = self._patient.popleft()
+        while perform := self._queue.get():
             perform()
