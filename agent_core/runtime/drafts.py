@@ -16,7 +16,9 @@ from agent_core.storage.database import Database
 
 logger = logging.getLogger(__name__)
 
-MOST_AT_ONCE = 10  # on one platform; other askers still see that their message arrived
+# With more slow turns than this on one platform, no draft is begun: each would make an answer wait for an edit, and
+# edits are scarce. Askers still see that their message arrived.
+MOST_AT_ONCE = 10
 
 
 class Drafts:
@@ -28,6 +30,7 @@ class Drafts:
         self.database = database
         self.couriers = couriers
         self.pace = pace
+        self.slow_turns: Counter[str] = Counter()
         self.showing: Counter[str] = Counter()
         self._clock = clock
         self._quiet_until: dict[str, float] = {}
@@ -73,9 +76,17 @@ class Draft:
             self._task.cancel()
 
     async def _keep_up(self, courier: Courier) -> None:
-        drafts, shown = self._drafts, None
-        if await self._closes_within(drafts.pace.first_draft) or drafts.showing[self._platform] >= MOST_AT_ONCE:
+        if await self._closes_within(self._drafts.pace.first_draft):
             return
+        slow_turns = self._drafts.slow_turns
+        slow_turns[self._platform] += 1
+        try:
+            await (self._follow(courier) if slow_turns[self._platform] <= MOST_AT_ONCE else self._closing.wait())
+        finally:
+            slow_turns[self._platform] -= 1
+
+    async def _follow(self, courier: Courier) -> None:
+        drafts, shown = self._drafts, None
         drafts.showing[self._platform] += 1
         try:
             while True:
