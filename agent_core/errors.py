@@ -37,3 +37,7 @@ class UndeliverableError(CountersignError):
 
 class MessageGoneError(UndeliverableError):
     """The message to change has been deleted, or can no longer be changed."""
+
+
+class OvertakenError(CountersignError):
+    """Another runner got there first, so this one's change was not made."""

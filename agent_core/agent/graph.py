@@ -19,8 +19,9 @@ from agent_core.agent.messages import tool_message
 from agent_core.agent.state import Context, Incoming, State, Summary, Turn, with_turn
 from agent_core.agent.thinking import Thinking, end
 from agent_core.agent.window import window
+from agent_core.errors import OvertakenError
 from agent_core.settings.agent import AgentSettings
-from agent_core.storage.checkpoints import Checkpoints, OvertakenError, first_checkpoint, is_before, starting_from
+from agent_core.storage.checkpoints import Checkpoints, first_checkpoint, is_before, starting_from
 
 Node = Literal["wait", "think", "gate", "act"]
 Step = Callable[[State, Turn, Context], Awaitable[Node]]
@@ -79,7 +80,8 @@ class Agent:
             history = recent
         taken = State(event=incoming["id"], history=history, summary=summary, turn=incoming.get("turn"))
         following = await self._think(taken, turn, get_runtime(Context).context) if (turn := taken["turn"]) else "wait"
-        return Command(goto=following, update=taken)
+        changes = {key: value for key, value in taken.items() if value is not state.get(key)}
+        return Command(goto=following, update=changes)
 
     async def _think(self, state: State, turn: Turn, context: Context) -> Node:
         return "gate" if await self._thinking.think(state, turn, context) else "wait"

@@ -19,16 +19,16 @@ MAX_RESULT_CHARS = 400
 MAX_TERMS = 32  # of an episode, and of a query
 EPISODES_PER_TERM = 20
 
-_INSERT = Sql(
-    "INSERT INTO episodes (event, conversation, channel, owner, task, result, created_at) "
-    "VALUES (:event, :conversation, :channel, :owner, :task, :result, :created_at) ON CONFLICT DO NOTHING "
-    "RETURNING event"
-)
+_INSERT = Sql("""
+    INSERT INTO episodes (event, conversation, channel, owner, task, result, created_at)
+    VALUES (:event, :conversation, :channel, :owner, :task, :result, :created_at) ON CONFLICT DO NOTHING""")
 # Terms travel as one JSON array, so each of these is one statement with one text, however many there are.
 _INDEX = Sql(
-    "INSERT INTO episode_terms (term, event) SELECT value, :event FROM json_each(:terms)",
-    postgres="INSERT INTO episode_terms (term, event) "
-    "SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))",
+    "INSERT OR IGNORE INTO episode_terms (term, event) SELECT value, :event FROM json_each(:terms)",
+    postgres="""
+        INSERT INTO episode_terms (term, event)
+        SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))
+        ON CONFLICT DO NOTHING""",
 )
 _HITS = {
     "sqlite": """
@@ -74,8 +74,8 @@ class Episode:
 
 
 def add(connection: Connection, episode: Episode, conversation: str, channel: str) -> None:
-    if _INSERT.rows(connection, conversation=conversation, channel=channel, **vars(episode)):
-        _INDEX.run(connection, event=episode.event, terms=_hashed_terms(channel, episode.text))
+    _INSERT.run(connection, conversation=conversation, channel=channel, **vars(episode))
+    _INDEX.run(connection, event=episode.event, terms=_hashed_terms(channel, episode.text))
 
 
 def matching(connection: Connection, channel: str, query: str, count: int) -> dict[Episode, float]:

@@ -17,7 +17,7 @@ from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request
 from agent_core.content import Answer, Notice, note
-from agent_core.errors import TryLaterError
+from agent_core.errors import OvertakenError, TryLaterError
 from agent_core.events import Origin
 from agent_core.memory.memory import Memory
 from agent_core.metrics import Metrics
@@ -72,19 +72,23 @@ class Conversations:
         row = due.row
         draft = Draft(self.drafts, row, partial(self.holds, Job("conversation", conversation)))
         try:
-            return await self._handle(due, draft)
-        except NoTurnError as reason:
-            await self.books.change(_close_without_turn, row, str(reason), await draft.close(), set_aside=False)
-            return True
-        except checkpoints.OvertakenError as error:
-            logger.info("%s", error)
+            return await self._try(due, draft)
+        except OvertakenError as error:
+            logger.info("Event %d is left to another runner. %s", row.id, error)
             return False
-        except DatabaseUnavailableError:
-            raise
-        except Exception as error:  # noqa: BLE001 - no event may block its conversation for good
-            return await self._failed(row, draft, error)
         finally:
             draft.abandon()
+
+    async def _try(self, due: _Next, draft: Draft) -> bool:
+        try:
+            return await self._handle(due, draft)
+        except NoTurnError as reason:
+            await self.books.change(_close_without_turn, due.row, str(reason), await draft.close(), set_aside=False)
+            return True
+        except (OvertakenError, DatabaseUnavailableError):
+            raise
+        except Exception as error:  # noqa: BLE001 - no event may block its conversation for good
+            return await self._failed(due.row, draft, error)
 
     async def _handle(self, due: _Next, draft: Draft) -> bool:
         database, row, origin = self.books.database, due.row, due.row.event.origin
@@ -130,11 +134,10 @@ class Conversations:
 
     def _must_hold(self, origin: Origin) -> None:
         if not self.holds(Job("conversation", origin.conversation)):
-            raise checkpoints.OvertakenError(f"{origin.conversation} has gone to another replica.")
+            raise OvertakenError(f"{origin.conversation} has gone to another replica.")
 
     def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> list[Job]:
-        if not inbox.close(connection, row):
-            return []
+        inbox.close(connection, row)
         origin, turn, now = row.event.origin, state["turn"], self.books.clock()
         checkpoints.prune(connection, origin.conversation)
         words = "" if isinstance(row.event, inbox.Summarised) else AFRESH
@@ -178,8 +181,7 @@ def _next(connection: Connection, conversation: str, now: float) -> _Next | None
 
 def _close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str | None, *, set_aside: bool) -> None:
     """Close a row, and with it any call that an earlier, broken-off try at it left open."""
-    if not (inbox.set_aside if set_aside else inbox.close)(tx.connection, row):
-        return
+    (inbox.set_aside if set_aside else inbox.close)(tx.connection, row)
     own = find(
         tx.connection, requests.c.state.in_(["approved", "running"]), requests.c.key.startswith(key_prefix(row.id))
     )

@@ -16,7 +16,7 @@ from agent_core.approvals.previews import Previews
 from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Rulebook
 from agent_core.approvals.twins import twin_of
-from agent_core.errors import MessageGoneError, TryLaterError, UndeliverableError
+from agent_core.errors import MessageGoneError, OvertakenError, TryLaterError, UndeliverableError
 from agent_core.events import Place, platform_of
 from agent_core.metrics import Metrics
 from agent_core.platform import Courier
@@ -61,11 +61,12 @@ class Delivery:
     holds: Callable[[Job], bool]
 
     async def step(self, destination: str) -> bool:
-        """Send a destination's letters until one fails, and return whether another may be ready."""
-        database, clock = self.books.database, self.books.clock
-        row, card = await database.write(_take, destination, clock())
-        while row:
-            posting = None
+        """Send a destination's oldest letter, and return whether another may be ready."""
+        row, card = await self.books.database.write(_take, destination, self.books.clock())
+        if row is None:
+            return False
+        posting = None
+        try:
             try:
                 posting = await self._begin(row, card)
                 await self._send(posting, card)
@@ -73,12 +74,12 @@ class Delivery:
                 raise
             except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
                 return await self._failed(row, card, posting, error)
-            self.metrics.seconds.labels("delivery").observe(clock() - row.created_at)
-            if not posting.is_ours():
-                await database.write(_sent, posting, clock())
-                return True
-            row, card = await database.write(_take_next, posting, clock())
-        return False
+            self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
+            return await self.books.database.write(_sent, posting, self.books.clock())
+        except OvertakenError:
+            if posting:
+                await self.books.database.write(repairs.ask, posting, self.books.clock())
+            return True
 
     async def _begin(self, row: Row, card: _CardRow | None) -> Posting:
         letter, user = row.letter, addressee(row.destination)
@@ -137,7 +138,7 @@ class Delivery:
             logger.error("Sending to %s failed", row.destination, exc_info=error)
             is_final = row.tries >= TRIES_AT_A_FAULT
         if not is_final:
-            await self.books.database.write(_postpone, row, posting, now, pause)
+            await self.books.database.write(outbox.postpone, row, posting.shown if posting else row.shown, now + pause)
             return False
         cause = str(error) if isinstance(error, TryLaterError | UndeliverableError) else "The bot's log says why."
         logger.warning(
@@ -176,23 +177,14 @@ def _take(connection: Connection, destination: str, now: float) -> tuple[Row | N
     return row, _CardRow(role, thread, shown, request, twin_of(connection, request, now))
 
 
-def _take_next(connection: Connection, posting: Posting, now: float) -> tuple[Row | None, _CardRow | None]:
-    _sent(connection, posting, now)
-    return _take(connection, posting.row.destination, now)
-
-
-def _sent(connection: Connection, posting: Posting, now: float) -> None:
+def _sent(connection: Connection, posting: Posting, now: float) -> bool:
+    """Note that a letter has gone out, and return whether another follows it."""
     row, letter = posting.row, posting.row.letter
-    if not outbox.remove(connection, row):
-        repairs.ask(connection, posting, now)
-        return
+    outbox.remove(connection, row)
     repairs.note_kept(connection, row, posting.shown, now)
     if isinstance(letter, CardLetter):
         _SAVE_CARD.run(connection, card=letter.card, shown=posting.shown.model_dump_json())
     elif isinstance(letter, RepairLetter) and letter.card and letter.changed:
         repairs.redraw(connection, letter.card, row.destination, now)
-
-
-def _postpone(connection: Connection, row: Row, posting: Posting | None, now: float, pause: float) -> None:
-    if not outbox.postpone(connection, row, posting.shown if posting else row.shown, now + pause) and posting:
-        repairs.ask(connection, posting, now)
+        return True
+    return not row.is_last

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, func, literal_column, select, update
 
 from agent_core.events import Message, Origin
 from agent_core.runtime.jobs import Job
-from agent_core.storage.sql import Sql
+from agent_core.storage.sql import Claim, Sql
 from agent_core.storage.tables import conversations, inbox
 
 KEPT_SECONDS = 8 * 86400  # longer than any platform delivers an event again, or is read back after downtime
@@ -72,7 +72,9 @@ _ADD = Sql("""
 _OLDEST = Sql("""
     SELECT id, event, sender, failures, stop, has_draft, created_at, not_before FROM inbox
     WHERE state = 'open' AND conversation = :conversation ORDER BY id LIMIT 2""")
-_CLOSE = Sql("UPDATE inbox SET state = 'done', event = NULL WHERE id = :row AND state = 'open' RETURNING id")
+_CLOSE = Claim("UPDATE inbox SET state = 'done', event = NULL WHERE id = :row AND state = 'open' RETURNING id")
+_SET_ASIDE = Claim("UPDATE inbox SET state = 'set_aside' WHERE id = :row AND state = 'open' RETURNING id")
+_POSTPONE = Sql("UPDATE inbox SET not_before = :until, failures = :failures WHERE id = :row AND state = 'open'")
 _NOTE_DRAFT = Sql("UPDATE inbox SET has_draft = true WHERE id = :row")
 _STOPPED = Sql("SELECT id FROM inbox WHERE state = 'open' AND stop")
 _READY = Sql("SELECT conversation FROM inbox WHERE state = 'open' GROUP BY conversation HAVING max(not_before) <= :now")
@@ -100,17 +102,16 @@ def oldest(connection: Connection, conversation: str, now: float) -> Row | None:
     return None
 
 
-def close(connection: Connection, row: Row) -> bool:
-    """Mark a row done. False if another runner got there first."""
-    return bool(_CLOSE.rows(connection, row=row.id))
+def close(connection: Connection, row: Row) -> None:
+    _CLOSE.make(connection, row=row.id)
 
 
-def set_aside(connection: Connection, row: Row) -> bool:
-    return _change(connection, row, state="set_aside")
+def set_aside(connection: Connection, row: Row) -> None:
+    _SET_ASIDE.make(connection, row=row.id)
 
 
 def postpone(connection: Connection, row: Row, *, until: float, failures: int) -> None:
-    _change(connection, row, not_before=until, failures=failures)
+    _POSTPONE.run(connection, row=row.id, until=until, failures=failures)
 
 
 def note_draft(connection: Connection, row: Row) -> None:
@@ -162,10 +163,6 @@ def last_messages(connection: Connection, platform: str) -> dict[str, str]:
 
 def purge(connection: Connection, now: float) -> None:
     connection.execute(delete(inbox).where(inbox.c.created_at < now - KEPT_SECONDS, inbox.c.state == "done"))
-
-
-def _change(connection: Connection, row: Row, **values: object) -> bool:
-    return bool(connection.execute(update(inbox).where(inbox.c.id == row.id, _IS_OPEN).values(values)).rowcount)
 
 
 def _key(origin: Origin) -> str:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from agent_core.content import Answer, Notice
 from agent_core.runtime.jobs import Job
-from agent_core.storage.sql import Sql
+from agent_core.storage.sql import Claim, Sql
 
 _DM = "dm/"
 
@@ -74,6 +74,7 @@ class Row:
     tries: int
     shown: Shown | None
     created_at: float
+    is_last: bool  # a letter that comes later brings its own job
 
 
 _ADD = Sql("""
@@ -81,12 +82,17 @@ _ADD = Sql("""
     VALUES (:there, :letter, :card, 0, 0, :now)""")
 _TAKE = Sql("""
     UPDATE outbox SET tries = tries + 1
-    WHERE id = (SELECT min(id) FROM outbox WHERE destination = :there) AND not_before <= :now
-    RETURNING id, letter, tries, shown, created_at""")
+    WHERE id = (SELECT id FROM outbox WHERE destination = :there ORDER BY id LIMIT 1) AND not_before <= :now
+    RETURNING id, letter, tries, shown, created_at, EXISTS (
+        SELECT 1 FROM outbox AS other
+        WHERE other.destination = :there AND other.id > outbox.id AND coalesce(other.card_id != outbox.card_id, true)
+    )""")
 _MERGE = Sql("DELETE FROM outbox WHERE destination = :there AND card_id = :card AND id > :row")
 # `tries` is the compare-and-set: a runner that was overtaken changes nothing.
-_REMOVE = Sql("DELETE FROM outbox WHERE id = :row AND tries = :tries RETURNING id")
-_POSTPONE = Sql("UPDATE outbox SET not_before = :until, shown = :shown WHERE id = :row AND tries = :tries RETURNING id")
+_REMOVE = Claim("DELETE FROM outbox WHERE id = :row AND tries = :tries RETURNING id")
+_POSTPONE = Claim(
+    "UPDATE outbox SET not_before = :until, shown = :shown WHERE id = :row AND tries = :tries RETURNING id"
+)
 _ANY = Sql("SELECT id FROM outbox WHERE destination = :there LIMIT 1")
 _READY = Sql("SELECT destination FROM outbox GROUP BY destination HAVING max(not_before) <= :now")
 
@@ -101,20 +107,20 @@ def take(connection: Connection, destination: str, now: float) -> Row | None:
     """Start a try at the oldest letter."""
     if not (found := _TAKE.first(connection, there=destination, now=now)):
         return None
-    row_id, stored, tries, shown, created_at = found
+    row_id, stored, tries, progress, created_at, has_others = found
     letter = _LETTERS.validate_json(stored)
     if isinstance(letter, CardLetter):  # one rendering serves every change that has been committed so far
         _MERGE.run(connection, there=destination, card=letter.card, row=row_id)
-    return Row(row_id, destination, letter, tries, shown and Shown.model_validate_json(shown), created_at)
+    shown = progress and Shown.model_validate_json(progress)
+    return Row(row_id, destination, letter, tries, shown, created_at, is_last=not has_others)
 
 
-def remove(connection: Connection, row: Row) -> bool:
-    return bool(_REMOVE.rows(connection, row=row.id, tries=row.tries))
+def remove(connection: Connection, row: Row) -> None:
+    _REMOVE.make(connection, row=row.id, tries=row.tries)
 
 
-def postpone(connection: Connection, row: Row, shown: Shown | None, until: float) -> bool:
-    progress = shown and shown.model_dump_json()
-    return bool(_POSTPONE.rows(connection, row=row.id, tries=row.tries, until=until, shown=progress))
+def postpone(connection: Connection, row: Row, shown: Shown | None, until: float) -> None:
+    _POSTPONE.make(connection, row=row.id, tries=row.tries, until=until, shown=shown and shown.model_dump_json())
 
 
 def has_more(connection: Connection, destination: str) -> bool:

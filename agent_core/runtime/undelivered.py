@@ -11,14 +11,16 @@ from agent_core.runtime.outbox import TextLetter, addressee, dm_with
 
 def give_up_on_text(tx: Transaction, row: outbox.Row, cause: str) -> None:
     letter = row.letter
-    if outbox.remove(tx.connection, row) and isinstance(letter, TextLetter) and letter.reader and letter.content:
+    outbox.remove(tx.connection, row)
+    if isinstance(letter, TextLetter) and letter.reader and letter.content:
         tx.send(dm_with(letter.reader), TextLetter(content=note(f"I could not answer where you asked. {cause}")))
         tx.send(dm_with(letter.reader), TextLetter(content=letter.content))
 
 
 def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Role, was_shown: bool, cause: str) -> None:
     request = tx.load(request_id)
-    if not outbox.remove(tx.connection, row) or request.state not in {"waiting", "unknown"} or role == "closed":
+    outbox.remove(tx.connection, row)
+    if request.state not in {"waiting", "unknown"} or role == "closed":
         return
     tx.record(request, "undelivered", destination=row.destination, why=cause)
     if reader := addressee(row.destination):

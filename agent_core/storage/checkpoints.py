@@ -17,13 +17,14 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection
 
-from agent_core.errors import CountersignError
+from agent_core.errors import OvertakenError
 from agent_core.storage.database import Database, driver_of
-from agent_core.storage.sql import Sql
+from agent_core.storage.sql import Claim, Sql
 
 _READ_AHEAD = "__read_ahead"
 _NEWEST = "SELECT max(checkpoint_id) FROM checkpoints WHERE thread_id = :thread AND checkpoint_ns = ''"
-_LOCK_NEWEST = Sql(_NEWEST, postgres=f"SELECT pg_advisory_xact_lock(1, hashtext(:thread)); {_NEWEST}")
+_LOCK = Sql("SELECT pg_advisory_xact_lock(1, hashtext(:thread))")
+_FOLLOW = Claim(f"SELECT 1 WHERE coalesce(({_NEWEST}), '') = :parent")
 _OLDER = f"thread_id = :thread AND checkpoint_id < ({_NEWEST})"
 _PRUNE = Sql(
     f"DELETE FROM checkpoints WHERE {_OLDER}",  # noqa: S608
@@ -35,10 +36,6 @@ _PRUNE = Sql(
             WHERE thread_id = :thread AND checkpoint_ns = '' ORDER BY checkpoint_id DESC LIMIT 1
         ) ->> channel""",  # noqa: S608
 )
-
-
-class OvertakenError(CountersignError):
-    """Another runner has moved this conversation on, or this machine's clock is behind its last checkpoint."""
 
 
 def saver_on(connection: Connection) -> PostgresSaver | SqliteSaver:
@@ -102,12 +99,17 @@ class Checkpoints(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
+        thread, parent = config["configurable"]["thread_id"], config["configurable"].get("checkpoint_id") or ""
+        if checkpoint["id"] <= parent:
+            raise OvertakenError(f"This machine's clock is behind the last checkpoint of {thread}.")
+        versions = new_versions if parent else checkpoint["channel_versions"]  # `first_checkpoint` was never stored
+
         def put(connection: Connection) -> RunnableConfig:
-            thread, parent = config["configurable"]["thread_id"], config["configurable"].get("checkpoint_id")
-            if _LOCK_NEWEST.scalar(connection, thread=thread) != parent or checkpoint["id"] <= (parent or ""):
-                raise OvertakenError(f"{thread} has a newer checkpoint than this runner's.")
+            if self._database.is_postgres:
+                _LOCK.run(connection, thread=thread)
+            _FOLLOW.make(connection, thread=thread, parent=parent)
             with driver_of(connection).only_telling() if self._database.is_postgres else nullcontext():
-                return saver_on(connection).put(config, checkpoint, metadata, new_versions)
+                return saver_on(connection).put(config, checkpoint, metadata, versions)
 
         return await self._database.write(put)
 

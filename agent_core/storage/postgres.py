@@ -1,17 +1,21 @@
 """Connections to PostgreSQL that suit poolers, bad networks and replicas that freeze."""
 
 import select
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from typing import Any, Self
 
 import psycopg
-from psycopg.errors import _WaitTimeout
-from psycopg.pq import TransactionStatus
+from psycopg import generators
+from psycopg.abc import Params
+from psycopg.adapt import Transformer
+from psycopg.errors import DivisionByZero, _WaitTimeout, error_from_result
+from psycopg.pq import ExecStatus, TransactionStatus
+from psycopg.pq.abc import PGresult
 from sqlalchemy import URL, Engine, NullPool, create_engine, event
 
-from agent_core.errors import ConfigError
+from agent_core.errors import ConfigError, OvertakenError
 
 # The URL's own parameters win. These notice a host that has vanished; `patience` covers one that only keeps quiet.
 _DEFAULTS = {
@@ -23,7 +27,7 @@ _DEFAULTS = {
     "tcp_user_timeout": "10000",
 }
 # A replica that freezes inside a transaction holds up the others for no longer than this.
-_BEGIN = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
+_BEGIN = b"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"
 
 
 class _Cursor(psycopg.Cursor[Any]):
@@ -53,7 +57,7 @@ class _Connection(psycopg.Connection[Any]):
 
     patience: float | None = None
     is_only_telling = False
-    _held: list[str] | None = None  # None outside a transaction
+    _held: list[bytes] | None = None  # None outside a transaction
 
     def begin(self) -> None:
         self._held = [_BEGIN]
@@ -62,29 +66,30 @@ class _Connection(psycopg.Connection[Any]):
         if self._held is None:
             super().commit()
         else:
-            script, self._held = [*self._held, "COMMIT"], None
-            self._client.execute(";".join(script))
+            script, self._held = [*self._held, b"COMMIT"], None
+            self._send(script)
 
     def rollback(self) -> None:
         self._held = None
         super().rollback()
 
-    def tell(self, query: str, params: Any = None) -> None:
+    def tell(self, query: str, params: Params = ()) -> None:
+        statement = self._bound(query, params)
         if self._held is None:
-            self._client.execute(query, params)
+            self._send([statement])
         else:
-            self._held.append(self._client.mogrify(query, params))
+            self._held.append(statement)
 
-    def ask(self, query: str, params: Any = None) -> list[Any]:
+    def ask(self, query: str, params: Params = ()) -> list[Any]:
         """The rows of the last statement in `query`."""
-        self.tell(query, params)
-        self.catch_up()
-        return self._client.set_result(-1).fetchall()
+        statement = self._bound(query, params)
+        result = self._send([*self._take_held(), statement])
+        self._transformer.set_pgresult(result)
+        return self._transformer.load_rows(0, result.ntuples, tuple)
 
     def catch_up(self) -> None:
         if self._held:
-            script, self._held = self._held, []
-            self._client.execute(";".join(script))
+            self._send(self._take_held())
 
     @contextmanager
     def only_telling(self) -> Iterator[None]:
@@ -103,10 +108,6 @@ class _Connection(psycopg.Connection[Any]):
         ended.register(self.fileno(), select.POLLIN)
         return bool(ended.poll(0))
 
-    @cached_property
-    def _client(self) -> psycopg.ClientCursor[Any]:
-        return psycopg.ClientCursor(self)
-
     def pipeline(self) -> AbstractContextManager[Any]:  # type: ignore[override]
         return self.transaction() if self._held is None else nullcontext()
 
@@ -116,6 +117,31 @@ class _Connection(psycopg.Connection[Any]):
         except _WaitTimeout:
             self.pgconn.finish()
             raise psycopg.OperationalError(f"no answer within {self.patience} seconds") from None
+
+    @cached_property
+    def _transformer(self) -> Transformer:
+        return Transformer(self)
+
+    def _bound(self, query: str, params: Params) -> bytes:
+        if isinstance(params, Mapping):
+            return query.encode() % {name.encode(): self._literal(value) for name, value in params.items()}
+        return query.encode() % tuple(map(self._literal, params))
+
+    def _literal(self, value: object) -> bytes:
+        return b"NULL" if value is None else self._transformer.as_literal(value)
+
+    def _take_held(self) -> list[bytes]:
+        held, self._held = self._held, None if self._held is None else []
+        return held or []
+
+    def _send(self, script: list[bytes]) -> PGresult:
+        self.pgconn.send_query(b";".join(script))
+        results: list[PGresult] = self.wait(generators.execute(self.pgconn))
+        for result in results:
+            if result.status == ExecStatus.FATAL_ERROR:
+                error = error_from_result(result)
+                raise OvertakenError if isinstance(error, DivisionByZero) else error  # see `sql.Claim`
+        return results[-1]
 
 
 def postgres_engine(url: URL, patience: float) -> Engine:

@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from agent_core.errors import OvertakenError
 from agent_core.storage.database import driver_of
 
 _PARAMETER = re.compile(r"(?<![:\w]):(\w+)")
@@ -38,3 +39,20 @@ class Sql:
     def scalar(self, connection: Connection, /, **values: object) -> Any:
         row = self.first(connection, **values)
         return row and row[0]
+
+
+class Claim:
+    """A compare-and-set: a statement that must return a row, or else its transaction ends with `OvertakenError`.
+
+    On PostgreSQL the server makes that check, by a division, so a whole transaction can be one message. The error may
+    therefore come as late as the commit.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._sql = Sql(text, postgres=f"WITH claimed AS ({text}) SELECT 1 / count(*) FROM claimed")  # noqa: S608
+
+    def make(self, connection: Connection, /, **values: object) -> None:
+        if connection.dialect.name == "postgresql":
+            self._sql.run(connection, **values)
+        elif not self._sql.rows(connection, **values):
+            raise OvertakenError

@@ -39,7 +39,6 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
                 # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
                 gc.collect()
                 gc.freeze()
-                gc.set_threshold(10_000)  # most of a turn's objects are then gone before the collector looks
                 logger.info("Countersign is running")
                 try:
                     await asyncio.Future()

@@ -13,13 +13,14 @@ from bots.shared.splitting import pack, split_text
 MESSAGE_BYTES, MESSAGE_BLOCKS = 9_400, 50
 PARAGRAPH_BYTES = 7_000  # leaves room in its message for the rest of a card
 VIEW_BYTES, VIEW_BLOCKS = 240_000, 100
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 ParagraphKind = Literal["section", "quote", "preformatted"]
 
 
 def size(value: object) -> int:
     """The bytes that a value adds to a JSON list."""
-    return len(json.dumps(value, ensure_ascii=False).encode()) + len(", ")
+    return len(_ENCODER.encode(value).encode()) + len(", ")
 
 
 def plain(text: str, limit: int) -> Json:

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 from langgraph.checkpoint.base import empty_checkpoint
 
-from agent_core.storage.checkpoints import Checkpoints, OvertakenError, prune
+from agent_core.errors import OvertakenError
+from agent_core.storage.checkpoints import Checkpoints, prune
 
 THREAD = {"configurable": {"thread_id": "slack:T1:C1", "checkpoint_ns": ""}}
 
