@@ -162,7 +162,7 @@ async def open_service(
 
         await stack.enter_async_context(_working(runner, step, pace.drain))
         retention = Retention(books, memory, settings.database.retention)
-        background.start(Sweep(books, judge, lookups, retention, wake, pace).run())
+        background.start(Sweep(books, judge, lookups, retention, wake, runner.holds, pace).run())
         yield Service(database, desk, metrics, platforms)
 
 

@@ -16,7 +16,7 @@ from agent_core.model.errors import ContextOverflowError, ModelError, TransientM
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json, Redactor
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 RETRIES = 2
 LONGEST_RETRY_AFTER = 20  # seconds; someone is waiting for the answer
@@ -42,7 +42,7 @@ class Model:
         errors: list[ModelError] = []
         for endpoint in self._endpoints:
             if errors:
-                log.warning("Turning to the fallback model %s.", endpoint.settings.name)
+                logger.warning("Turning to the fallback model %s.", endpoint.settings.name)
             try:
                 return await self._ask(endpoint, system, messages, tools, on_text)
             except ContextOverflowError:

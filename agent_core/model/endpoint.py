@@ -19,7 +19,7 @@ from agent_core.model.request import wire_messages
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json, Redactor
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 OnText = Callable[[str], None]
 CountTokens = Callable[[int, int], None]
@@ -45,13 +45,13 @@ class Endpoint:
             async with asyncio.timeout(self.settings.timeout):
                 draft = await self._receive(request, offered, on_text)
         except TimeoutError:
-            log.warning("Model %s did not finish within %g s.", self.settings.name, self.settings.timeout)
+            logger.warning("Model %s did not finish within %g s.", self.settings.name, self.settings.timeout)
             raise TransientModelError(failures.TIMED_OUT) from None
         except openai.APIError as error:
-            log.warning("Model %s failed: %s", self.settings.name, failures.detail(error, self._redact))
+            logger.warning("Model %s failed: %s", self.settings.name, failures.detail(error, self._redact))
             raise failures.explain(error, self._redact) from None  # the cause may quote the key
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-            log.warning("Model %s sent a malformed response: %s", self.settings.name, self._redact(str(error)))
+            logger.warning("Model %s sent a malformed response: %s", self.settings.name, self._redact(str(error)))
             raise TransientModelError(failures.UNREADABLE) from None
         if draft.usage:
             self._count_tokens(*draft.usage)

@@ -15,7 +15,7 @@ from agent_core.model.reasoning import without_reasoning
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json, storable
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 MAX_CALLS = 20
 
@@ -83,7 +83,7 @@ def read_reply(settings: ModelSettings, draft: Draft, messages: Sequence[Json], 
 def _check_answer(text: str, draft: Draft, names: Sequence[str]) -> tuple[str, str | None]:
     written = _WRITTEN_CALL.search(text) if names else None
     if written and (written.start() == 0 or (written["name"] or written["tag"]) in names):
-        log.warning(
+        logger.warning(
             "The model wrote a tool call as plain text. Switch on tool calling in its server (llama.cpp: --jinja; "
             'vLLM: --enable-auto-tool-choice and --tool-call-parser), or set tool_calling = "text" under [model].'
         )

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from sqlalchemy import Connection
 
@@ -30,6 +31,7 @@ class Sweep:
     lookups: Lookups
     retention: Retention
     wake: Wake
+    holds: Callable[[Job], bool]
     pace: Pace
 
     async def run(self) -> None:
@@ -43,7 +45,8 @@ class Sweep:
         )
 
     async def _wake_ready(self) -> None:
-        self.wake(*await self.books.database.read(_ready, self.books.clock()))
+        ready = await self.books.database.read(_ready, self.books.clock())
+        self.wake(*filterfalse(self.holds, ready))  # what a running job leaves is found the next time
 
     async def _apply_new_rules(self) -> None:
         """Bring the waiting cards into line, once. A click or a run checks for itself, so nothing depends on this."""

@@ -150,7 +150,7 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(url: str, *, must_exist: bool = False) -> AsyncIterator[Database]:
+async def open_database(url: str | URL, *, must_exist: bool = False) -> AsyncIterator[Database]:
     """Connect, and bring the schema up to date."""
     from agent_core.storage.schema import migrate
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
-from sqlalchemy import Connection, Table, inspect, make_url, text
+from sqlalchemy import URL, Connection, Table, inspect, make_url, text
 
 import agent_core.memory.tables  # noqa: F401 - declares its tables in `metadata`
 from agent_core.approvals import audit_log
@@ -67,7 +67,7 @@ async def _snapshot(path: Path) -> AsyncIterator[Path]:
 
     with TemporaryDirectory(prefix="countersign-move-", dir=path.parent) as folder:
         await asyncio.to_thread(back_up, copy := Path(folder, "snapshot.db"))
-        async with open_database(f"sqlite:///{copy}") as database:
+        async with open_database(URL.create("sqlite", database=str(copy))) as database:
             verdict = await audit_log.verify(database)
         if not verdict.ok:
             raise RefusedError(f"The audit chain of {path} is broken, so nothing was moved. {verdict.message}")

@@ -31,31 +31,23 @@ async def side_by_side(stage: Stage, sizes: Sizes) -> dict:
 
 async def long_run(stage: Stage, sizes: Sizes) -> dict:
     async with stage.countersign() as bot:
+        empty = bot.database.sizes()
         for _ in range(sizes.long_cycles):
             await bot.measure()
-        return {"cycles": bot.cycles}
+        return {"cycles": bot.cycles, "stored": _growth(bot, empty)}
 
 
 async def crowd(stage: Stage, sizes: Sizes) -> dict:
-    """Many channels at once. Each bot has the machine to itself, since either can fill a core."""
-
-    async def keep_asking(room: Room) -> list[dict]:
-        return [asdict(await room.cycle()) for _ in range(sizes.rounds)]
-
-    figures = {}
-    for name, start in {"countersign": stage.countersign, "stock": stage.stock}.items():
-        async with start() as bot:
-            stage.model.seconds = 0
-            await bot.measure()  # the same warm-up for both, so that no ack waits for an import
-            stage.model.seconds = SLOW_MODEL_SECONDS
-            rooms = [bot.new_room() for _ in range(sizes.channels)]
-            before, started = bot.meters(), time.perf_counter()
-            delays = await asyncio.gather(*map(keep_asking, rooms))
-            seconds = time.perf_counter() - started
-            await bot.rest()
-            cycles = [cycle for room in delays for cycle in room]
-            figures[name] = {"seconds": seconds, **_spent(bot, before), "cycles": cycles}
-    return figures
+    """Many channels at once. Either bot can fill a core, so they take turns, in an order that cancels out drift."""
+    async with stage.countersign() as ours, stage.stock() as stock:
+        bots = {"countersign": ours, "stock": stock}
+        await _take_turns(ours, stock, 1)  # the same warm-up for both, so that no ack waits for an import
+        stage.model.seconds = SLOW_MODEL_SECONDS
+        figures: dict[str, list[dict]] = {name: [] for name in bots}
+        for wave in range(sizes.waves):
+            for name in sorted(bots, reverse=bool(wave % 2)):
+                figures[name].append(await _wave(bots[name], sizes))
+        return figures
 
 
 async def backlog(stage: Stage, sizes: Sizes) -> dict:
@@ -89,6 +81,20 @@ async def _take_turns(first: Contender, second: Contender, cycles: int) -> None:
     for _ in range(cycles):
         await first.measure()
         await second.measure()
+
+
+async def _wave(bot: Contender, sizes: Sizes) -> dict:
+    """Have a crowd of new channels each go through a few cycles."""
+
+    async def keep_asking(room: Room) -> list[dict]:
+        return [asdict(await room.cycle()) for _ in range(sizes.rounds)]
+
+    rooms = [bot.new_room() for _ in range(sizes.channels)]
+    before, started = bot.meters(), time.perf_counter()
+    delays = await asyncio.gather(*map(keep_asking, rooms))
+    seconds = time.perf_counter() - started
+    await bot.rest()
+    return {"seconds": seconds, **_spent(bot, before), "cycles": [cycle for room in delays for cycle in room]}
 
 
 async def _fill(bot: Contender, total: int) -> None:

@@ -11,11 +11,21 @@ class Sizes:
     long_window: int = 100  # the early one is centred on cycle `long_window`; the late one ends the run
     channels: int = 200
     rounds: int = 2  # cycles in each of those channels
+    waves: int = 4  # of such crowds, for each bot
     waiting: int = 10_000
-    clicks: int = 40
+    clicks: int = 100
     idle_seconds: int = 10
 
 
 QUICK = Sizes(
-    cycles=10, window=5, long_cycles=20, long_window=6, channels=5, rounds=1, waiting=40, clicks=5, idle_seconds=2
+    cycles=10,
+    window=5,
+    long_cycles=20,
+    long_window=6,
+    channels=5,
+    rounds=1,
+    waves=1,
+    waiting=40,
+    clicks=5,
+    idle_seconds=2,
 )

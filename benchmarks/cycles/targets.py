@@ -9,6 +9,7 @@ from benchmarks.cycles.sizes import Sizes
 
 DATABASES = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
 BOTS = ("countersign", "stock")
+_SIZES = {"as_is": "", "compacted": ", after VACUUM FULL"}
 _COMPARISONS = {"≤": operator.le, "<": operator.lt, "≥": operator.ge}
 
 
@@ -45,6 +46,7 @@ class Row:
 
 
 FLAT = Target("≤", 1.1)
+SMALL = Target("≤", 10, of_ratio=False)
 
 
 def rows(figures: dict, sizes: Sizes) -> list[Row]:
@@ -72,10 +74,9 @@ def _side_by_side(raw: dict, database: str, sizes: Sizes) -> Iterator[Row]:
         if database == "postgres":
             server_cpu = [_mean(window, "server_cpu") * 1000 for window in windows]
             yield Row(f"Server's CPU per cycle, {span}", database, "ms", *server_cpu)
-    for kind, measure in [("as_is", "Stored per cycle"), ("compacted", "Stored per cycle, after VACUUM FULL")]:
-        if kind in raw["countersign"]["stored"]:
-            stored = [raw[bot]["stored"][kind] / sizes.cycles / 1000 for bot in BOTS]
-            yield Row(measure, database, "KB", *stored, Target("≤", 10, of_ratio=False))
+    for kind in raw["countersign"]["stored"]:
+        stored = [raw[bot]["stored"][kind] / sizes.cycles / 1000 for bot in BOTS]
+        yield Row(f"Stored per cycle, over {sizes.cycles:,}{_SIZES[kind]}", database, "KB", *stored, SMALL)
     delays = [_median_ms(raw[bot]["cycles"], "click_to_tool") for bot in BOTS]
     yield Row("Click to tool call, median", database, "ms", *delays, Target("≤", 1.5 if database == "postgres" else 1))
 
@@ -87,15 +88,23 @@ def _long_run(raw: dict, database: str, sizes: Sizes) -> Iterator[Row]:
     for name, key, unit, scale in [("CPU", "cpu", "ms", 1e3), ("Memory", "memory", "MB", 1e-6)]:
         now, then = _mean(late, key) * scale, _mean(early, key) * scale
         yield Row(f"{name}, {span}", database, unit, now, target=FLAT, baseline=then)
+    for kind, size in raw["stored"].items():
+        measure = f"Stored per cycle, over {sizes.long_cycles:,}{_SIZES[kind]}"
+        yield Row(measure, database, "KB", size / sizes.long_cycles / 1000, target=SMALL)
 
 
 def _crowd(raw: dict, database: str, sizes: Sizes) -> Iterator[Row]:
-    rates = [len(raw[bot]["cycles"]) / raw[bot]["seconds"] for bot in BOTS]
+    cycles = {bot: [cycle for wave in raw[bot] for cycle in wave["cycles"]] for bot in BOTS}
+
+    def totals(key: str) -> Iterator[tuple[float, int]]:
+        return ((sum(wave[key] for wave in raw[bot]), len(cycles[bot])) for bot in BOTS)
+
+    rates = [count / seconds for seconds, count in totals("seconds")]
     yield Row(f"{sizes.channels} channels: cycles", database, "/s", *rates, Target("≥", 1))
-    acks = [
-        max(cycle[key] for cycle in raw[bot]["cycles"] for key in ("mention_to_ack", "click_to_ack")) * 1000
-        for bot in BOTS
-    ]
+    for key, whose in [("cpu", "CPU"), ("server_cpu", "server's CPU")]:
+        if any(costs := [seconds / count * 1000 for seconds, count in totals(key)]):
+            yield Row(f"{sizes.channels} channels: {whose} per cycle", database, "ms", *costs)
+    acks = [max(max(cycle["mention_to_ack"], cycle["click_to_ack"]) for cycle in cycles[bot]) * 1000 for bot in BOTS]
     yield Row(f"{sizes.channels} channels: slowest ack", database, "ms", *acks, Target("≤", 1000, of_ratio=False))
 
 

@@ -49,6 +49,8 @@ def check(
 
     settings = settings_from(config)
     args = parse_arguments(arguments)
+    if ":" not in user and user not in {*settings.people, *settings.groups}:
+        typer.echo(f"Warning: The config names nobody called {user}, so this is for a stranger.", err=True)
     registry = _registry(settings)
     if found := registry.find(tool) or registry.by_alias(tool):
         reference, warning = ToolRef.of(found), explaining.misfits(found, args)

@@ -1,35 +1,29 @@
 """The Slack lines of `countersign doctor`. Nothing is posted."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 import yaml
 
-from agent_core.errors import ConfigError, CountersignError
+from agent_core.errors import ConfigError
 from agent_core.events import native_id
 from agent_core.platform import Finding
+from bots.shared.findings import finding
 from bots.slack.api import SlackApi
 
 
 async def check_slack(
     api: SlackApi, app_token: str | None, channels: Sequence[str], groups: Sequence[str]
 ) -> list[Finding]:
-    bot = await _finding("Slack bot token", _bot_token(api))
+    bot = await finding("Slack bot token", _bot_token(api))
     findings = [bot]
     if app_token:
-        findings.append(await _finding("Slack app token", _app_token(api, app_token)))
+        findings.append(await finding("Slack app token", _app_token(api, app_token)))
     if bot.ok:
-        findings.append(await _finding("Slack scopes", _scopes(api)))
-        findings += [await _finding(f"Channel {channel}", _channel(api, channel)) for channel in channels]
-        findings += [await _finding(f"Group {group}", _group(api, group)) for group in groups]
+        findings.append(await finding("Slack scopes", _scopes(api)))
+        findings += [await finding(f"Channel {channel}", _channel(api, channel)) for channel in channels]
+        findings += [await finding(f"Group {group}", _group(api, group)) for group in groups]
     return findings
-
-
-async def _finding(subject: str, check: Awaitable[str]) -> Finding:
-    try:
-        return Finding(subject, True, await check)
-    except CountersignError as error:
-        return Finding(subject, False, str(error))
 
 
 async def _bot_token(api: SlackApi) -> str:

@@ -35,7 +35,7 @@ def test_each_window_of_cycles_is_held_against_its_own_target():
     assert printed({"cycles": {"sqlite": side_by_side(as_is=40_000)}}) == [
         "CPU per cycle, cycles 1–2 | SQLite | 60.0 ms | 100.0 ms | 0.60× | ≤ 0.8× | met",
         "CPU per cycle, cycles 3–4 | SQLite | 100.0 ms | 400.0 ms | 0.25× | ≤ 0.2× | missed",
-        "Stored per cycle | SQLite | 10.0 KB | 100.0 KB | 0.10× | ≤ 10 KB | met",
+        "Stored per cycle, over 4 | SQLite | 10.0 KB | 100.0 KB | 0.10× | ≤ 10 KB | met",
         "Click to tool call, median | SQLite | 12.0 ms | 10.0 ms | 1.20× | ≤ 1× | missed",
     ]
 
@@ -43,27 +43,30 @@ def test_each_window_of_cycles_is_held_against_its_own_target():
 def test_postgres_has_more_time_for_a_click_and_shows_its_size_both_ways():
     assert printed({"cycles": {"postgres": side_by_side(as_is=80_000, compacted=20_000)}})[3:] == [
         "Server's CPU per cycle, cycles 3–4 | PostgreSQL | 5.0 ms | 10.0 ms | 0.50× |  | ",
-        "Stored per cycle | PostgreSQL | 20.0 KB | 100.0 KB | 0.20× | ≤ 10 KB | missed",
-        "Stored per cycle, after VACUUM FULL | PostgreSQL | 5.0 KB | 100.0 KB | 0.05× | ≤ 10 KB | met",
+        "Stored per cycle, over 4 | PostgreSQL | 20.0 KB | 100.0 KB | 0.20× | ≤ 10 KB | missed",
+        "Stored per cycle, over 4, after VACUUM FULL | PostgreSQL | 5.0 KB | 100.0 KB | 0.05× | ≤ 10 KB | met",
         "Click to tool call, median | PostgreSQL | 12.0 ms | 10.0 ms | 1.20× | ≤ 1.5× | met",
     ]
 
 
 def test_a_slow_first_cycle_does_not_hide_growth_in_the_long_run():
-    raw = {"cycles": cycles(cpu=[900, 50, 50, 55, 60, 60], memory=[2e11] * 6)}
+    raw = {"cycles": cycles(cpu=[900, 50, 50, 55, 60, 60], memory=[2e11] * 6), "stored": {"as_is": 66_000}}
     assert printed({"long": {"sqlite": raw}}) == [
         "CPU, cycle 6 against 2 | SQLite | 60.0 ms against 50.0 ms |  | 1.20× | ≤ 1.1× | missed",
         "Memory, cycle 6 against 2 | SQLite | 200.0 MB against 200.0 MB |  | 1.00× | ≤ 1.1× | met",
+        "Stored per cycle, over 6 | SQLite | 11.0 KB |  |  | ≤ 10 KB | missed",
     ]
 
 
 def test_one_late_ack_in_a_crowd_misses_the_target():
-    raw = {
-        "countersign": {"seconds": 1, "cycles": cycles(mention_to_ack=[5, 5], click_to_ack=[5, 1200])},
-        "stock": {"seconds": 2, "cycles": cycles(mention_to_ack=[600, 5], click_to_ack=[5, 5])},
-    }
+    def wave(seconds, mention, click):
+        acks = cycles(mention_to_ack=[mention], click_to_ack=[click])
+        return {"seconds": seconds, "cpu": 0.1, "server_cpu": 0, "cycles": acks}
+
+    raw = {"countersign": [wave(0.4, 5, 5), wave(0.6, 5, 1200)], "stock": [wave(1, 600, 5), wave(1, 5, 5)]}
     assert printed({"crowd": {"sqlite": raw}}) == [
         "2 channels: cycles | SQLite | 2.0 /s | 1.0 /s | 2.00× | ≥ 1× | met",
+        "2 channels: CPU per cycle | SQLite | 100.0 ms | 100.0 ms | 1.00× |  | ",
         "2 channels: slowest ack | SQLite | 1,200.0 ms | 600.0 ms | 2.00× | ≤ 1,000 ms | missed",
     ]
 

@@ -64,6 +64,8 @@ async def test_tools_and_rules_check_explain_the_config_and_run_nothing(team, ru
     _, output = await run("rules", "check", "pay", "{}")
     assert output.startswith("Warning: No single tool is called pay just now")
     assert "ask by the rule “default”" in output
+    _, output = await run("rules", "check", "send_payment", '{"payee": "A", "amount": 5}', "--user", "cfoo")
+    assert output.startswith("Warning: The config names nobody called cfoo")
     assert (await run("rules", "check", "send_payment", "{amount: 5}"))[0] == 1
     assert bank.calls == []
     assert not (tmp_path / "countersign.db").exists()

@@ -144,3 +144,16 @@ async def test_a_replica_that_is_stopped_mid_step_hands_its_job_over_at_once(wor
     await leaving.cancel()
 
     await (await worker()).take(TALK)
+
+
+async def test_a_finished_job_serves_a_row_that_follows_at_once_and_goes_with_the_next_exchange(worker, sql):
+    only = await worker(replace(PATIENT, linger=3600))
+    only.go.set()
+    await only.take(TALK)
+
+    only.runner.wake(TALK)
+    await until(lambda: only.steps == [TALK, TALK])
+    assert sql("SELECT id FROM procrastinate_jobs") == [1]
+
+    await only.take(POST)
+    assert sql("SELECT lock FROM procrastinate_jobs") == ["destination slack:C1"]

@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from agent_core.runtime import drafts
+from agent_core.storage.checkpoints import Checkpoints
+from agent_core.storage.database import DatabaseUnavailableError
 from tests.support.chat import until
-from tests.support.team import BRISK
+from tests.support.team import BRISK, slack_only, sqlite_only
 
 EAGER = replace(BRISK, first_draft=0)
 
@@ -63,6 +66,51 @@ async def test_a_turn_that_ends_in_a_card_leaves_no_draft_behind(team, chat, mod
     await team.settled()
 
     assert chat.messages() == [card]
+
+
+@slack_only
+async def test_a_turn_that_is_tried_again_takes_over_its_draft(team, chat, model, monkeypatch):
+    await team.start(pace=EAGER)
+    thinking = model.will_hold()
+    await chat.say("Hello")
+    draft = await shows(chat, "Working…")
+
+    async def fail_once(*_):
+        monkeypatch.undo()
+        raise DatabaseUnavailableError("The connection was lost.")
+
+    monkeypatch.setattr(Checkpoints, "aput", fail_once)
+    thinking.set()
+
+    answer = await chat.expect("Noted: Asker: Hello")
+    assert chat.messages() == [answer]
+    assert (answer.id, len(model.requests)) == (draft.id, 2)
+
+
+@slack_only
+@sqlite_only
+async def test_a_crowded_platform_gets_answers_but_no_more_drafts(team, chat, model, monkeypatch):
+    monkeypatch.setattr(drafts, "MOST_AT_ONCE", 1)
+    await team.start(pace=EAGER)
+    first = model.will_hold()
+    await chat.say("First")
+    await shows(chat, "Working…")
+    await until(lambda: model.requests)
+    second = model.will_hold()
+    await chat.say("Second", where="private")
+    await until(lambda: len(model.requests) == 2)
+    first.set()
+    await chat.expect("Noted: Asker: First")
+
+    third = model.will_hold()
+    await chat.say("Third")
+    await until(lambda: len(model.requests) == 3)
+    second.set()
+    await chat.expect("Noted: Asker: Second", "private")
+    third.set()
+    await chat.expect("Noted: Asker: Third")
+
+    assert chat.server.records.calls["chat.update"] == 1
 
 
 async def test_both_the_asker_and_the_model_are_told_that_attachments_are_not_read(team, chat, model):
