@@ -1,8 +1,9 @@
 """Nobody can use up the bot for everyone else."""
 
-from sqlalchemy import text
+import pytest
 
 from agent_core.events import native_id
+from agent_core.memory.memory import Memory
 from tests.support.api import Api
 from tests.support.chat import until
 from tests.support.team import slack_only, sqlite_only
@@ -29,15 +30,29 @@ async def test_a_persons_rate_counts_all_their_accounts_and_nobody_elses(team, c
     await team.still_talks()
 
 
+@pytest.fixture
+def in_line(monkeypatch):
+    """The conversations whose turns have got as far as asking for the model. Recall comes just before that."""
+    conversations, recall = set(), Memory.recall
+
+    async def noting(self, user, origin, query):
+        recalled = await recall(self, user, origin, query)
+        conversations.add(origin.conversation)
+        return recalled
+
+    monkeypatch.setattr(Memory, "recall", noting)
+    return conversations
+
+
 @sqlite_only
-async def test_a_busy_channel_starves_nobody_of_the_model(team, chat, model):
+async def test_a_busy_channel_starves_nobody_of_the_model(team, chat, model, in_line):
     await team.start("limits.model_calls = 1")
     answering = model.will_hold()
     for number in range(10):
         await chat.say(f"busy {number}")
     await until(lambda: model.requests)
     await chat.say("quiet", by="colleague", where="private")
-    await until(lambda: has_begun(team, 2))
+    await until(lambda: len(in_line) == 2)
     assert len(model.requests) == 1
 
     answering.set()
@@ -48,18 +63,13 @@ async def test_a_busy_channel_starves_nobody_of_the_model(team, chat, model):
     assert asked.index("Colleague: quiet") <= 2
 
 
-async def has_begun(team, turns):
-    query = text("SELECT count(DISTINCT thread_id) FROM checkpoints")
-    return await team.service.database.read(lambda connection: connection.scalar(query)) == turns
-
-
 @sqlite_only
-async def test_the_threads_of_one_channel_leave_places_for_other_channels(team, chat, model):
+async def test_the_threads_of_one_channel_leave_places_for_other_channels(team, chat, model, in_line):
     await team.start('limits.model_calls = 4\nslack.conversation = "thread"')
     model.will_hold()
     for number in range(6):
         await chat.say(f"busy {number}")
-    await until(lambda: has_begun(team, 6))
+    await until(lambda: len(in_line) == 6)
 
     await chat.say("quiet", where="private")
 

@@ -67,9 +67,9 @@ async def test_only_what_is_idle_and_has_nothing_open_is_forgotten(team, chat, m
 
     kept = {chat.channel(where) for where in ("general", "private", "dm:colleague")}
     assert await column(team, "SELECT channel FROM conversations") == kept
-    assert await column(team, "SELECT thread_id FROM checkpoints") == await column(team, "SELECT id FROM conversations")
     answering.set()
     await chat.expect("Take your time", "dm:colleague")
+    assert await column(team, "SELECT thread_id FROM checkpoints") == await column(team, "SELECT id FROM conversations")
     await chat.click(card, "Approve")
     await chat.changed(card, "Done.")
 
