@@ -20,6 +20,7 @@ from agent_core.agent.state import Context, Incoming, State, Summary, Turn, with
 from agent_core.agent.thinking import Thinking, end
 from agent_core.agent.window import window
 from agent_core.errors import OvertakenError
+from agent_core.runtime.background import log_failure
 from agent_core.settings.agent import AgentSettings
 from agent_core.storage.checkpoints import Checkpoints, first_checkpoint, is_before, starting_from
 
@@ -79,9 +80,16 @@ class Agent:
                 recent = max(recent, window(backlog, messages=_BACKLOG_WINDOWS * limit, tokens=None), key=len)
             history = recent
         taken = State(event=incoming["id"], history=history, summary=summary, turn=incoming.get("turn"))
-        following = await self._think(taken, turn, get_runtime(Context).context) if (turn := taken["turn"]) else "wait"
-        changes = {key: value for key, value in taken.items() if value is not state.get(key)}
-        return Command(goto=following, update=changes)
+        following = await self._begin(taken, taken["turn"]) if taken["turn"] else "wait"
+        # PostgreSQL's saver stores each key that is written, changed or not.
+        return Command(goto=following, update={key: new for key, new in taken.items() if new is not state.get(key)})
+
+    async def _begin(self, state: State, turn: Turn) -> Node:
+        try:
+            return await self._think(state, turn, get_runtime(Context).context)
+        except Exception as error:  # noqa: BLE001 - the history must have the event, such as a call that ran, regardless
+            log_failure(error)
+            return "think"
 
     async def _think(self, state: State, turn: Turn, context: Context) -> Node:
         return "gate" if await self._thinking.think(state, turn, context) else "wait"

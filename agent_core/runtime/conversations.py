@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -41,10 +42,9 @@ SET_ASIDE = "Something went wrong on my side, and I could not finish this. Any c
 
 
 @dataclass(frozen=True)
-class _Next:
-    """A conversation's oldest event, with all that is read to begin on it."""
+class _Groundwork:
+    """What is read to begin on an event."""
 
-    row: inbox.Row
     saved: CheckpointTuple | None
     request: Request | None  # of a decision
 
@@ -67,33 +67,36 @@ class Conversations:
 
     async def step(self, conversation: str) -> bool:
         """Handle a conversation's oldest event, and return whether another may be ready."""
-        if not (due := await self.books.database.read(_next, conversation, self.books.clock())):
+        row, groundwork = await self.books.database.read(_next, conversation, self.books.clock())
+        if row is None:
             return False
-        row = due.row
         draft = Draft(self.drafts, row, partial(self.holds, Job("conversation", conversation)))
         try:
-            return await self._try(due, draft)
+            return await self._try(row, groundwork, draft)
         except OvertakenError as error:
             logger.info("Event %d is left to another runner. %s", row.id, error)
             return False
         finally:
             draft.abandon()
 
-    async def _try(self, due: _Next, draft: Draft) -> bool:
+    async def _try(self, row: inbox.Row, groundwork: _Groundwork | None, draft: Draft) -> bool:
         try:
-            return await self._handle(due, draft)
+            return await self._handle(row, groundwork, draft)
         except NoTurnError as reason:
-            await self.books.change(_close_without_turn, due.row, str(reason), await draft.close(), set_aside=False)
+            await self.books.change(_close_without_turn, row, str(reason), await draft.close(), set_aside=False)
             return True
         except (OvertakenError, DatabaseUnavailableError):
             raise
         except Exception as error:  # noqa: BLE001 - no event may block its conversation for good
-            return await self._failed(due.row, draft, error)
+            return await self._failed(row, draft, error)
 
-    async def _handle(self, due: _Next, draft: Draft) -> bool:
-        database, row, origin = self.books.database, due.row, due.row.event.origin
+    async def _handle(self, row: inbox.Row, groundwork: _Groundwork | None, draft: Draft) -> bool:
+        database, origin = self.books.database, row.event.origin
+        groundwork = groundwork or await database.read(_groundwork, row)
         context = Context(row.id, origin, draft, self.stops.of(row))
-        state = await self.agent.advance(due.saved, await self._incoming(row, due.request, context), context)
+        state = await self.agent.advance(
+            groundwork.saved, await self._incoming(row, groundwork.request, context), context
+        )
         self._must_hold(origin)  # or its new holder may be writing to our draft
         self.wake(*await database.write(self._close, row, state, await draft.close()))
         if state["turn"]:
@@ -172,11 +175,16 @@ class Conversations:
         return True
 
 
-def _next(connection: Connection, conversation: str, now: float) -> _Next | None:
-    if not (row := inbox.oldest(connection, conversation, now)):
-        return None
+def _next(connection: Connection, conversation: str, now: float) -> tuple[inbox.Row | None, _Groundwork | None]:
+    if row := inbox.oldest(connection, conversation, now):
+        with suppress(Exception):  # it is read again where a failure counts against the event
+            return row, _groundwork(connection, row)
+    return row, None
+
+
+def _groundwork(connection: Connection, row: inbox.Row) -> _Groundwork:
     request = load(connection, row.event.request) if isinstance(row.event, inbox.Decision) else None
-    return _Next(row, checkpoints.newest(connection, conversation), request)
+    return _Groundwork(checkpoints.newest(connection, row.event.origin.conversation), request)
 
 
 def _close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str | None, *, set_aside: bool) -> None:

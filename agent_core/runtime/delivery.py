@@ -1,7 +1,7 @@
 """Draining the outbox: at least once, in order for each destination, and apart from the conversations."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -67,15 +67,18 @@ class Delivery:
             return False
         posting = None
         try:
-            try:
-                posting = await self._begin(row, card)
-                await self._send(posting, card)
-            except DatabaseUnavailableError:
-                raise
-            except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
-                return await self._failed(row, card, posting, error)
-            self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
-            return await self.books.database.write(_sent, posting, self.books.clock())
+            posting = await self._begin(row, card)
+            await self._send(posting, card)
+        except DatabaseUnavailableError:
+            raise
+        except Exception as error:  # noqa: BLE001 - no letter may block its destination for good
+            return await self._unless_overtaken(self._failed(row, card, posting, error), posting)
+        self.metrics.seconds.labels("delivery").observe(self.books.clock() - row.created_at)
+        return await self._unless_overtaken(self.books.database.write(_sent, posting, self.books.clock()), posting)
+
+    async def _unless_overtaken(self, ending: Awaitable[bool], posting: Posting | None) -> bool:
+        try:
+            return await ending
         except OvertakenError:
             if posting:
                 await self.books.database.write(repairs.ask, posting, self.books.clock())

@@ -74,7 +74,7 @@ class Row:
     tries: int
     shown: Shown | None
     created_at: float
-    is_last: bool  # a letter that comes later brings its own job
+    is_last: bool  # a letter that comes later brings its own job, or waits for the sweep
 
 
 _ADD = Sql("""

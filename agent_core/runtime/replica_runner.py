@@ -96,7 +96,7 @@ class ReplicaRunner:
                     await self._exchange()
             except Exception as error:
                 logger.warning("%s", error, exc_info=not isinstance(error, DatabaseUnavailableError))
-                if self._is_draining and not self._held:
+                if self._is_draining and self._held.keys() <= self._finished:
                     return
                 await asyncio.sleep(min(self._pace.first_retry, self._pace.heartbeat))
                 continue
@@ -151,6 +151,7 @@ class ReplicaRunner:
             raise
         self._may_hold_more = False
         self._held |= taken
+        self._finished -= taken.keys()  # what ended meanwhile was an earlier hold, which a takeover had cut short
         self._local.wake(*taken)
         self._has_backlog = len(taken) == limit
         if self._has_backlog:

@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import aclosing, asynccontextmanager, closing
 from pathlib import Path
@@ -131,9 +130,4 @@ def _copy_checkpoints(source: sqlite3.Connection, target: Connection) -> None:
         config: RunnableConfig = {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
         newest = reader.get_tuple(config)
         assert newest
-        stored = writer.put(config, newest.checkpoint, newest.metadata, newest.checkpoint["channel_versions"])
-        by_task = defaultdict(list)
-        for task, channel, value in newest.pending_writes or ():
-            by_task[task].append((channel, value))
-        for task, writes in by_task.items():
-            writer.put_writes(stored, writes, task)
+        writer.put(config, newest.checkpoint, newest.metadata, newest.checkpoint["channel_versions"])

@@ -4,6 +4,8 @@ import asyncio
 
 from sqlalchemy import insert, text
 
+from agent_core.events import Message, Origin, Place
+from agent_core.runtime import inbox
 from agent_core.runtime.retention import Retention
 from agent_core.storage import tables
 from tests.support.api import Api
@@ -129,3 +131,20 @@ async def test_old_set_aside_events_and_ended_grants_go_too(team):
         == await column(team, "SELECT id FROM grants")
         == {"recent"}
     )
+
+
+@sqlite_only
+async def test_a_message_that_is_delivered_again_within_eight_days_is_not_answered_again(team, chat, model):
+    place = Place(chat.channel("private"))
+    message = Message(chat.user("asker"), Origin(place.channel, place, False, "1.000001"), "Hello")
+    await team.start()
+    answers = []
+
+    for days in (0, 7.9, 0.2):
+        team.skip(days=days)
+        await team.service.database.write(inbox.purge, team.now())
+        await team.service.desk.receive(message)
+        await team.settled()
+        answers.append(len(chat.messages("private")))
+
+    assert answers == [1, 1, 2]

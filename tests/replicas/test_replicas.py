@@ -1,8 +1,10 @@
 """Several whole bots on one database."""
 
 import asyncio
+import logging
 from dataclasses import replace
 
+from agent_core.runtime.conversations import Conversations
 from bots.sandbox.slack.workspace import BOT_USER
 from tests.replicas.network import Cable
 from tests.support.chat import until
@@ -108,3 +110,23 @@ async def test_a_replica_that_was_cut_off_does_not_write_its_progress_over_the_a
     assert [seen.text for seen in chat.messages()] == ["Second try."]
     await other.still_talks()
     assert "First" not in other.sent()
+
+
+async def test_a_replica_that_no_longer_holds_a_conversation_sends_no_call(team, chat, bank, monkeypatch, caplog):
+    caplog.set_level(logging.INFO, "agent_core")
+    await team.start()
+    card = await team.ask()
+    await team.settled()
+    incoming = Conversations._incoming
+
+    async def after_a_freeze(self, *args):
+        return await incoming(replace(self, holds=lambda _: False), *args)
+
+    monkeypatch.setattr(Conversations, "_incoming", after_a_freeze)
+    await chat.click(card, "Approve")
+    await until(lambda: "has gone to another replica" in caplog.text)
+    assert bank.calls == []
+
+    monkeypatch.undo()
+    await chat.changed(card, "Paid 120")
+    assert bank.calls == [PAYMENT]

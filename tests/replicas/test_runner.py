@@ -10,7 +10,8 @@ from agent_core.runtime import replica_runner
 from agent_core.runtime.jobs import Job
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.replica_runner import ReplicaRunner
-from agent_core.storage.database import Database
+from agent_core.storage import job_queue
+from agent_core.storage.database import Database, DatabaseUnavailableError
 from tests.replicas.network import Cable
 from tests.support.chat import until
 
@@ -157,3 +158,42 @@ async def test_a_finished_job_serves_a_row_that_follows_at_once_and_goes_with_th
 
     await only.take(POST)
     assert sql("SELECT lock FROM procrastinate_jobs") == ["destination slack:C1"]
+
+
+async def test_a_step_that_outlived_a_takeover_does_not_release_the_next_hold_on_its_key(
+    worker, postgres, database_url, sql, monkeypatch
+):
+    only = await worker()
+    await only.take(TALK)
+    postgres.sql("DELETE FROM procrastinate_jobs; DELETE FROM procrastinate_workers", database_url)
+    await until(lambda: not only.runner.holds(TALK))
+    read = Database.read
+
+    async def while_the_old_step_ends(self, work, *args, **kwargs):
+        if kwargs.get("wanted"):
+            monkeypatch.undo()
+            only.go.set()
+            only.go = asyncio.Event()
+        return await read(self, work, *args, **kwargs)
+
+    monkeypatch.setattr(Database, "read", while_the_old_step_ends)
+    only.runner.wake(TALK)
+    await until(lambda: only.steps == [TALK, TALK])
+    await only.take(POST)
+
+    assert only.runner.holds(TALK)
+    assert sql(STATUSES) == ["doing", "doing"]
+
+
+async def test_a_replica_with_nothing_under_way_stops_without_waiting_for_its_database(worker, monkeypatch):
+    only = await worker(replace(PATIENT, heartbeat=0, linger=3600))
+    await only.take(TALK)
+
+    def refuse(*_):
+        raise DatabaseUnavailableError("The connection was lost.")
+
+    monkeypatch.setattr(job_queue, "beat", refuse)
+    only.runner.drain()
+    only.go.set()
+
+    await until(only.serving.done)

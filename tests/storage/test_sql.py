@@ -1,11 +1,14 @@
 """Plain SQL, whose values are bound in the client on PostgreSQL, and whose statements are held back there."""
 
+from contextlib import aclosing
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select, text
 
 from agent_core.errors import OvertakenError
+from agent_core.storage.database import Database
 from agent_core.storage.sql import Claim, Sql
 from agent_core.storage.tables import scratch
 
@@ -93,3 +96,15 @@ async def test_a_claim_that_finds_no_row_undoes_its_whole_transaction(database):
         await database.write(claim, "loser")
 
     assert [key for key, _, _ in await database.read(ALL.rows)] == ["before winner", "after winner"]
+
+
+async def test_with_the_setting_that_the_manual_advises_a_lost_claim_logs_no_value(postgres):
+    url = postgres.new_database()
+    postgres.sql(f"ALTER DATABASE {url.rpartition('/')[2]} SET log_min_error_statement = panic")
+
+    async with aclosing(Database(url)) as database:
+        with pytest.raises(OvertakenError):
+            await database.write(CLAIM.make, key="a private word")
+
+    log = (postgres.folder / "log").read_text()
+    assert ("division by zero" in log, "a private word" in log) == (True, False)
