@@ -185,14 +185,15 @@ async def test_a_step_that_outlived_a_takeover_does_not_release_the_next_hold_on
     assert sql(STATUSES) == ["doing", "doing"]
 
 
-async def test_a_replica_with_nothing_under_way_stops_without_waiting_for_its_database(worker, monkeypatch):
-    only = await worker(replace(PATIENT, heartbeat=0, linger=3600))
+async def test_a_replica_with_nothing_under_way_stops_without_waiting_for_its_database(worker, monkeypatch, caplog):
+    only = await worker()
     await only.take(TALK)
 
     def refuse(*_):
         raise DatabaseUnavailableError("The connection was lost.")
 
     monkeypatch.setattr(job_queue, "beat", refuse)
+    await until(lambda: "The connection was lost" in caplog.text)
     only.runner.drain()
     only.go.set()
 
