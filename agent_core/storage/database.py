@@ -24,7 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 POSTGRES_CONNECTIONS = 6
-PATIENT_AT_ONCE = 4  # which leaves connections free for messages and clicks
+PLACES = 4  # for turns and deliveries at once, which leaves connections free for messages and clicks
 PATIENCE_SECONDS = 30  # with a statement that gets no answer
 
 
@@ -48,7 +48,7 @@ class Database:
         # At most one for each thread. Checking one out of SQLAlchemy's pool and back in costs more than most work does.
         self._idle: list[Connection] = []
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
-        self._threads = Threads(connections if self.is_postgres else 1, patient_at_once=PATIENT_AT_ONCE)
+        self._threads = Threads(connections if self.is_postgres else 1, places=PLACES)
         self.patiently = self._threads.patiently
 
     def __str__(self) -> str:

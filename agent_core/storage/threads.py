@@ -16,14 +16,14 @@ T = TypeVar("T")
 class Threads:
     """A pool in which an acknowledgement, which has three seconds, never queues behind the turns of busy channels.
 
-    Patient work is let in a few pieces at a time, the oldest task's first. So a crowd of turns does not move in step,
-    all wanting the processor and then all waiting for the model.
+    Patient work is let in only while little else is under way, the oldest task's first. So a crowd of turns does not
+    move in step, all wanting the processor and then all waiting for the model.
     """
 
-    def __init__(self, count: int, *, patient_at_once: int) -> None:
+    def __init__(self, count: int, *, places: int) -> None:
         self._seniority: ContextVar[int | None] = ContextVar("seniority", default=None)
         self._numbers = itertools.count()
-        self._free_places = patient_at_once
+        self._free_places = places  # below zero while urgent work, which never waits, has taken more
         self._line: list[tuple[int, int, asyncio.Future[None]]] = []
         self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._threads = [Thread(target=self._serve, name="database", daemon=True) for _ in range(count)]
@@ -41,9 +41,7 @@ class Threads:
 
     async def run(self, work: Callable[[], T]) -> T:
         """Work whose caller is cancelled is either not begun or done to its end."""
-        if (seniority := self._seniority.get()) is None:
-            return await self._hand_over(work)
-        await self._take_place(seniority)
+        await self._take_place(self._seniority.get())
         try:
             return await self._hand_over(work)
         finally:
@@ -57,8 +55,8 @@ class Threads:
         for thread in threads:
             thread.join()
 
-    async def _take_place(self, seniority: int) -> None:
-        if self._free_places:
+    async def _take_place(self, seniority: int | None) -> None:
+        if seniority is None or self._free_places > 0:
             self._free_places -= 1
             return
         called = asyncio.get_running_loop().create_future()
@@ -71,7 +69,7 @@ class Threads:
             raise
 
     def _give_up_place(self) -> None:
-        while self._line:
+        while self._line and self._free_places == 0:
             if not (called := heapq.heappop(self._line)[2]).cancelled():
                 called.set_result(None)
                 return

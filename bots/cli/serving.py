@@ -39,6 +39,8 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
                 # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
                 gc.collect()
                 gc.freeze()
+                # At the default of 700, a crowd of turns that wait for the model is walked again and again.
+                gc.set_threshold(50_000)
                 logger.info("Countersign is running")
                 try:
                     await asyncio.Future()

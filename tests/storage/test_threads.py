@@ -11,7 +11,7 @@ from agent_core.storage.threads import Threads
 
 @pytest.fixture
 def threads():
-    with closing(Threads(1, patient_at_once=1)) as made:
+    with closing(Threads(1, places=1)) as made:
         yield made
 
 
@@ -59,3 +59,16 @@ async def test_a_turn_that_is_cancelled_just_as_its_place_comes_passes_the_place
     await asyncio.gather(leading, last)
 
     assert unlucky.cancelled()
+
+
+async def test_turns_wait_until_a_burst_of_acknowledgements_is_through(threads):
+    done = []
+
+    async def click():
+        await threads.run(int)
+        await threads.run(lambda: done.append("click"))
+
+    clicks = [asyncio.create_task(click()) for _ in range(3)]
+    await asyncio.gather(*clicks, turn(threads, lambda: done.append("turn")))
+
+    assert done == ["click"] * 3 + ["turn"]
