@@ -24,7 +24,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 POSTGRES_CONNECTIONS = 6
-PLACES = 4  # for turns and deliveries at once, which leaves connections free for messages and clicks
+# For turns and deliveries at once. On PostgreSQL that leaves two connections free for messages and clicks.
+POSTGRES_PLACES, SQLITE_PLACES = 4, 16
 PATIENCE_SECONDS = 30  # with a statement that gets no answer
 
 
@@ -48,7 +49,9 @@ class Database:
         # At most one for each thread. Checking one out of SQLAlchemy's pool and back in costs more than most work does.
         self._idle: list[Connection] = []
         # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
-        self._threads = Threads(connections if self.is_postgres else 1, places=PLACES)
+        self._threads = (
+            Threads(connections, places=POSTGRES_PLACES) if self.is_postgres else Threads(1, places=SQLITE_PLACES)
+        )
         self.patiently = self._threads.patiently
 
     def __str__(self) -> str:

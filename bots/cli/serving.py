@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from contextlib import suppress
 
 import typer
@@ -36,11 +37,7 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
 
         with suppress(asyncio.CancelledError):
             async with running(settings):
-                # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
-                gc.collect()
-                gc.freeze()
-                # At the default of 700, a crowd of turns that wait for the model is walked again and again.
-                gc.set_threshold(50_000)
+                _tune_interpreter()
                 logger.info("Countersign is running")
                 try:
                     await asyncio.Future()
@@ -48,3 +45,11 @@ def run(config: Config = DEFAULT_CONFIG) -> None:
                     logger.info("Stopping once the work under way has ended")
 
     uvloop.run(serve())
+
+
+def _tune_interpreter() -> None:
+    # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)  # at 700, a crowd of turns that wait for the model is walked again and again
+    sys.setswitchinterval(0.0003)  # at 5 ms, a database thread waits that long for a busy loop after each statement
