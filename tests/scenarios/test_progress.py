@@ -101,6 +101,7 @@ async def test_a_crowded_platform_gets_answers_but_no_more_drafts(team, chat, mo
     await until(lambda: len(model.requests) == 2)
     first.set()
     await chat.expect("Noted: Asker: First")
+    edits = chat.server.records.calls["chat.update"]
 
     third = model.will_hold()
     await chat.say("Third")
@@ -110,7 +111,7 @@ async def test_a_crowded_platform_gets_answers_but_no_more_drafts(team, chat, mo
     third.set()
     await chat.expect("Noted: Asker: Third")
 
-    assert chat.server.records.calls["chat.update"] == 1
+    assert chat.server.records.calls["chat.update"] == edits
 
 
 async def test_both_the_asker_and_the_model_are_told_that_attachments_are_not_read(team, chat, model):
