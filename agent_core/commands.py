@@ -15,7 +15,6 @@ from agent_core.events import Origin
 from agent_core.memory.memory import Memory
 from agent_core.runtime import inbox
 from agent_core.runtime.admission import NOT_ALLOWED
-from agent_core.runtime.jobs import Wake
 
 _HELP = {
     "waiting": "what is waiting for your signature",
@@ -37,7 +36,6 @@ class Commands:
     people: People
     lookups: Lookups
     rulebook: Rulebook
-    wake: Wake
 
     async def run(self, user: str, origin: Origin, text: str) -> Notice:
         word, rest = [*text.split(maxsplit=1), "", ""][:2]
@@ -46,14 +44,12 @@ class Commands:
             match word.lower():
                 case "":
                     return await self.home(user, is_whole=False)
-                case "waiting" | "requests" | "grants" as section:
-                    listings = self.listings
-                    pages = {
-                        "waiting": listings.waiting_section,
-                        "requests": listings.requests_section,
-                        "grants": listings.grants_section,
-                    }
-                    return Notice(section.title(), tuple(await pages[section](user)))
+                case "waiting":
+                    return Notice("Waiting", tuple(await self.listings.waiting_section(user)))
+                case "requests":
+                    return Notice("Requests", tuple(await self.listings.requests_section(user)))
+                case "grants":
+                    return Notice("Grants", tuple(await self.listings.grants_section(user)))
                 case "memories":
                     return await self.memory.page(user, private=origin.is_dm)
                 case "remember":
@@ -65,7 +61,7 @@ class Commands:
                     return note("Stopping." if stopped else "I am not working on anything for you here.")
                 case "reset":
                     event = inbox.Reset(origin=origin)
-                    self.wake(*await self.books.database.write(inbox.add, event, sender=user, now=self.books.clock()))
+                    await self.books.enqueue(event, sender=user)
                     return note(
                         "Starting afresh. For a thread with a history of its own, mention me there with “reset”."
                     )

@@ -19,7 +19,7 @@ from agent_core.memory.memory import Memory
 from agent_core.platform import Courier
 from agent_core.runtime import inbox
 from agent_core.runtime.background import Background
-from agent_core.runtime.jobs import Job, Wake
+from agent_core.runtime.jobs import Job
 from agent_core.storage import scratch
 from agent_core.text import Json, storable
 
@@ -37,7 +37,6 @@ class Desk:
     memory: Memory
     lookups: Lookups
     couriers: Mapping[str, Courier]
-    wake: Wake
     background: Background
     message_chars: int
 
@@ -49,7 +48,7 @@ class Desk:
             quoted=message.quoted and storable(message.quoted),
         )
         if jobs := await self.books.database.write(self._take, message):
-            self.wake(*jobs)
+            self.books.wake(*jobs)
             self.background.start(self._mark_seen(message))
 
     async def press(self, click: Click) -> Form | Notice | None:

@@ -41,3 +41,6 @@ class MessageGoneError(UndeliverableError):
 
 class OvertakenError(CountersignError):
     """Another runner got there first, so this one's change was not made."""
+
+    def __init__(self, message: str = "Another runner got there first.") -> None:
+        super().__init__(message)

@@ -49,6 +49,7 @@ from agent_core.settings import Settings
 from agent_core.storage.checkpoints import Checkpoints
 from agent_core.storage.database import Database
 from agent_core.storage.moved import refuse_if_moved
+from agent_core.storage.sqlite import exclusive
 from agent_core.text import Redactor
 from agent_core.tools.registry import Registry, open_registry
 
@@ -97,8 +98,7 @@ async def open_service(
 
     async with AsyncExitStack() as stack:
         runner = await stack.enter_async_context(_open_runner(database, pace))
-        wake = runner.wake
-        books = Books(database, clock, wake)
+        books = Books(database, clock, runner.wake)
         memory, registry = await stack.enter_async_context(open_tools(settings, books, people))
         model = await stack.enter_async_context(
             open_model(
@@ -119,23 +119,22 @@ async def open_service(
         ledger = Ledger(books, judge, people, registry, background, metrics)
         gate = Gate(judge, people, limits.waiting_per_person)
         drafts = Drafts(database, couriers, pace, clock)
+        stops = Stops(database)
         conversations = Conversations(
             books=books,
             admission=Admission(limits, books, people, lookups, directories, redact),
             ledger=ledger,
             agent=Agent(
                 settings.agent,
-                Thinking(settings, model, registry, memory, metrics, clock),
-                Acting(registry, gate, ledger, books, limits.argument_chars, clock),
+                Thinking(settings, model, registry, memory, stops, metrics, clock),
+                Acting(registry, gate, ledger, books, stops, limits.argument_chars),
                 Checkpoints(database),
             ),
             memory=memory,
             people=people,
-            summaries=Summaries(settings.agent, model, books, wake, background),
+            summaries=Summaries(settings.agent, model, books, background),
             drafts=drafts,
-            stops=Stops(database),
             metrics=metrics,
-            wake=wake,
             holds=runner.holds,
             pace=pace,
         )
@@ -145,13 +144,10 @@ async def open_service(
         desk = Desk(
             books=books,
             signing=Signing(books, judge, rulebook, people, lookups, registry, limits.argument_chars, redact),
-            commands=Commands(
-                books, Listings(books, rulebook, people, lookups), memory, people, lookups, rulebook, wake
-            ),
+            commands=Commands(books, Listings(books, rulebook, people, lookups), memory, people, lookups, rulebook),
             memory=memory,
             lookups=lookups,
             couriers=couriers,
-            wake=wake,
             background=background,
             message_chars=limits.message_chars,
         )
@@ -162,7 +158,7 @@ async def open_service(
 
         await stack.enter_async_context(_working(runner, step, pace.drain))
         retention = Retention(books, memory, settings.database.retention)
-        background.start(Sweep(books, judge, lookups, retention, wake, runner.holds, pace).run())
+        background.start(Sweep(books, judge, lookups, retention, runner.holds, pace).run())
         yield Service(database, desk, metrics, platforms)
 
 
@@ -172,7 +168,7 @@ async def _open_runner(database: Database, pace: Pace) -> AsyncIterator[Runner]:
         async with aclosing(Database(database.url, connections=1)) as own:
             yield ReplicaRunner(own, pace)
     else:
-        with database.exclusive():
+        with exclusive(database.file):
             refuse_if_moved(database.file)  # a move may have ended since the database was opened
             yield LocalRunner()
 

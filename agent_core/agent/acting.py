@@ -1,7 +1,6 @@
 """The `gate` and `act` nodes. Either may run twice after a crash, so each call has a key that makes that harmless."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent_core.agent import guards, outcomes
@@ -12,6 +11,7 @@ from agent_core.approvals.gate import Gate
 from agent_core.approvals.ledger import Ledger
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Request, Revision, ToolRef, call_digest, new_id
+from agent_core.runtime.stops import Stops
 from agent_core.text import Json, shorten
 from agent_core.tools.registry import Registry
 from agent_core.tools.schemas import problems
@@ -32,8 +32,8 @@ class Acting:
     gate: Gate
     ledger: Ledger
     books: Books
+    stops: Stops
     argument_chars: int
-    clock: Callable[[], float]
 
     async def sort(self, turn: Turn, context: Context) -> None:
         """Give each call of the last reply a result at once, so that the history is valid whatever happens next."""
@@ -52,7 +52,7 @@ class Acting:
             if "position" not in deed:
                 continue
             context.display.show(last_reply["content"] or "", deed["tool"])
-            if await context.stop.is_asked():
+            if await self.stops.is_asked(context.event):
                 await self.books.change(_withdraw, deed["request"])
             request = await self.ledger.run(await self.books.load(deed["request"]))
             deed["state"] = request.state
@@ -84,7 +84,7 @@ class Acting:
             reason=shorten(message["content"] or "", 1000),
             echoes=(_echo(message), _echo(call)),
             revisions=[Revision(args=args)],
-            created_at=self.clock(),
+            created_at=self.books.clock(),
         )
         request = await self.gate.submit(draft, must_ask=decided == "ask")
         if request.key != key:

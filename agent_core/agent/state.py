@@ -1,8 +1,7 @@
 """What the graph keeps for a conversation. Its keys, like the nodes' names, are a stored format."""
 
-import asyncio
 from dataclasses import dataclass
-from typing import Any, Literal, NotRequired, Protocol, TypedDict
+from typing import Literal, NotRequired, Protocol, TypedDict
 
 from agent_core.agent.messages import Exchange
 from agent_core.events import Origin
@@ -60,15 +59,6 @@ class Display(Protocol):
     def show(self, text: str, tool: str | None = None) -> None: ...
 
 
-class Stop(Protocol):
-    """A person's wish that this turn end."""
-
-    async def is_asked(self) -> bool: ...
-
-    async def comes_before(self, work: asyncio.Future[Any]) -> bool:
-        """Wait for `work` or for the wish, whichever is first."""
-
-
 @dataclass
 class Context:
     """What belongs to one run of the graph, and is never stored."""
@@ -76,7 +66,6 @@ class Context:
     event: int
     origin: Origin
     display: Display
-    stop: Stop
     recalled: str | None = None
 
 

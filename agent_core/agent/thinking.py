@@ -16,6 +16,7 @@ from agent_core.memory.memory import Memory
 from agent_core.metrics import Metrics
 from agent_core.model.client import Model
 from agent_core.model.errors import ContextOverflowError, ModelError
+from agent_core.runtime.stops import Stops
 from agent_core.settings import Settings
 from agent_core.text import shorten
 from agent_core.tools.registry import Registry
@@ -35,6 +36,7 @@ class Thinking:
     model: Model
     registry: Registry
     memory: Memory
+    stops: Stops
     metrics: Metrics
     clock: Callable[[], float]
     _shares: WeakValueDictionary[str, asyncio.Semaphore] = field(default_factory=WeakValueDictionary)
@@ -68,11 +70,11 @@ class Thinking:
         return False
 
     async def _reply_unless_stopped(self, state: State, turn: Turn, context: Context) -> Reply | None:
-        if turn["step"] and await context.stop.is_asked():
+        if turn["step"] and await self.stops.is_asked(context.event):
             return None
         asking = asyncio.create_task(self._reply(state, turn, context))
         try:
-            return None if await context.stop.comes_before(asking) else asking.result()
+            return None if await self.stops.comes_before(context.event, asking) else asking.result()
         finally:
             asking.cancel()
 

@@ -5,22 +5,23 @@ whatever a transaction reads about a request, a budget or the pause switch holds
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, tuple_, update
+from sqlalchemy import Connection, update
 
-from agent_core.approvals.audit import SHOWN_HASH_CHARS, Chain
+from agent_core.approvals import budgets, request_rows
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Outcome, Request, State
+from agent_core.audit.chain import SHOWN_HASH_CHARS, Chain
 from agent_core.content import note
-from agent_core.errors import RefusedError
 from agent_core.events import Place
 from agent_core.runtime import inbox, outbox
 from agent_core.runtime.jobs import Job, Wake
 from agent_core.storage.database import Database
 from agent_core.storage.sql import Sql
-from agent_core.storage.tables import cards, charges, requests
-from agent_core.text import Json, shorten, to_json
+from agent_core.storage.tables import cards
+from agent_core.text import shorten
 from agent_core.tools.tool import BUILT_IN
 
 P = ParamSpec("P")
@@ -29,39 +30,9 @@ Role = Literal["main", "copy", "status", "closed"]
 
 RECORDED_CHARS = 2000  # of a result or a reply, in the audit log
 
-_LOAD = Sql("SELECT body FROM requests WHERE id = :request")
-_ADD = Sql("""
-    INSERT INTO requests (id, key, requester, state, revision, digest, sent_at, due_at, created_at, body)
-    VALUES (:id, :key, :requester, :state, :revision, :digest, :sent_at, :due_at, :created_at, :body)""")
-_SAVE = Sql("""
-    UPDATE requests SET state = :state, revision = :revision, digest = :digest, sent_at = :sent_at, due_at = :due_at,
-        body = :body
-    WHERE id = :id""")
 _ADD_CARD = Sql("""
     INSERT INTO cards (request_id, role, destination, thread) VALUES (:request, :role, :there, :thread) RETURNING id""")
 _OPEN_CARDS = Sql("SELECT id, role, destination FROM cards WHERE request_id = :request AND role != 'closed'")
-_UNSENT = (charges.c.request_id == bindparam("request")) & charges.c.sent_at.is_(None)
-
-
-def load(connection: Connection, request_id: str) -> Request:
-    body = _LOAD.scalar(connection, request=request_id)
-    if body is None:
-        raise RefusedError(f"There is no request {request_id}.")
-    return Request.stored_as(body)
-
-
-def find(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Request]:
-    """The requests that meet the conditions, newest first."""
-    query = select(requests.c.body).where(*conditions).order_by(requests.c.created_at.desc()).limit(limit)
-    return [Request.model_validate(body) for body in connection.scalars(query)]
-
-
-def waiting_after(connection: Connection, last: Request | None) -> list[Request]:
-    """The next page of waiting requests, oldest first."""
-    order = (requests.c.created_at, requests.c.id)
-    later = tuple_(*order) > ((last.created_at, last.id) if last else (0.0, ""))
-    query = select(requests.c.body).where(requests.c.state == "waiting", later).order_by(*order).limit(500)
-    return [Request.model_validate(body) for body in connection.scalars(query)]
 
 
 class Transaction:
@@ -77,7 +48,7 @@ class Transaction:
 
     def load(self, request_id: str) -> Request:
         if request_id not in self._loaded:
-            self._loaded[request_id] = load(self.connection, request_id)
+            self._loaded[request_id] = request_rows.load(self.connection, request_id)
         return self._loaded[request_id]
 
     def add(self, request: Request) -> None:
@@ -97,7 +68,7 @@ class Transaction:
 
     def settle(self, request: Request, state: State, text: str = "", by: Standing | None = None) -> None:
         """Bring a request to rest, on the record and on its cards."""
-        self.refund(request)
+        budgets.refund(self.connection, request)
         request.state, request.held = state, False
         # The chain cannot be erased, and what the built-in tools return is people's memories and conversations.
         is_private = request.tool.server == BUILT_IN and state == "ran"
@@ -115,16 +86,6 @@ class Transaction:
         self.send(
             place.channel, outbox.TextLetter(content=note(text), thread=place.thread, reader=request.requester.user)
         )
-
-    def refund(self, request: Request) -> None:
-        if request.is_charged:
-            self.connection.execute(delete(charges).where(_UNSENT), {"request": request.id})
-            request.is_charged = False
-
-    def spend(self, request: Request) -> None:
-        if request.is_charged:
-            self.connection.execute(update(charges).where(_UNSENT), {"request": request.id, "sent_at": self.now})
-            request.is_charged = False
 
     def open_cards(self, request: Request) -> Sequence[tuple[int, Role, str]]:
         """The id, role and destination of each card that is kept up to date."""
@@ -156,35 +117,23 @@ class Transaction:
 
     def save(self) -> None:
         for request in self._added:
-            _ADD.run(self.connection, **_columns(request))
+            request_rows.add(self.connection, request)
         for request in self._loaded.values():
-            _SAVE.run(self.connection, **_columns(request))
+            request_rows.save(self.connection, request)
         self.chain.save(self.connection)
 
 
-def _columns(request: Request) -> Json:
-    return {
-        "id": request.id,
-        "key": request.key,
-        "requester": request.requester.user,
-        "created_at": request.created_at,
-        "state": request.state,
-        "revision": request.revision,
-        "digest": request.digest,
-        "sent_at": request.sent_at,
-        "due_at": min(request.deadlines().values(), default=None),
-        "body": to_json(request.model_dump(mode="json", exclude_defaults=True)),
-    }
-
-
+@dataclass(frozen=True)
 class Books:
-    def __init__(self, database: Database, clock: Callable[[], float], wake: Wake) -> None:
-        self.database = database
-        self.clock = clock
-        self._wake = wake
+    database: Database
+    clock: Callable[[], float]
+    wake: Wake
 
     async def load(self, request_id: str) -> Request:
-        return await self.database.read(load, request_id)
+        return await self.database.read(request_rows.load, request_id)
+
+    async def enqueue(self, event: inbox.Event, *, sender: str | None) -> None:
+        self.wake(*await self.database.write(inbox.add, event, sender=sender, now=self.clock()))
 
     async def change(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` in a transaction, then start on whatever it put in the inbox and outbox."""
@@ -196,5 +145,5 @@ class Books:
             return result, tx.jobs
 
         result, jobs = await self.database.write(transact)
-        self._wake(*jobs)
+        self.wake(*jobs)
         return result

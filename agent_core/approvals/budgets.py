@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from decimal import MAX_PREC, Decimal, localcontext
 
-from sqlalchemy import insert, or_, select
+from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select, update
 
-from agent_core.approvals.books import Transaction
 from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Verdict
 from agent_core.storage.tables import charges
 
 
-def covers(tx: Transaction, request: Request, verdict: Verdict, accounts: Sequence[str]) -> bool:
+def covers(connection: Connection, request: Request, verdict: Verdict, accounts: Sequence[str], now: float) -> bool:
     """A call that still waits counts however old it is, and one that was sent counts from then."""
     if (charge := verdict.charge) is None:
         return True
-    amounts = tx.connection.scalars(
+    amounts = connection.scalars(
         select(charges.c.amount).where(
             charges.c.rule == verdict.name,
             charges.c.requester.in_(accounts),
             charges.c.currency == charge.currency,
             or_(
-                charges.c.sent_at > tx.now - charge.period,
+                charges.c.sent_at > now - charge.period,
                 charges.c.sent_at.is_(None) & (charges.c.request_id != request.id),
             ),
         )
@@ -30,11 +29,11 @@ def covers(tx: Transaction, request: Request, verdict: Verdict, accounts: Sequen
         return sum(map(Decimal, amounts), charge.amount) <= charge.limit
 
 
-def reserve(tx: Transaction, request: Request, verdict: Verdict) -> None:
-    tx.refund(request)
+def reserve(connection: Connection, request: Request, verdict: Verdict) -> None:
+    refund(connection, request)
     if verdict.charge:
         request.is_charged = True
-        tx.connection.execute(
+        connection.execute(
             insert(charges).values(
                 request_id=request.id,
                 rule=verdict.name,
@@ -43,3 +42,20 @@ def reserve(tx: Transaction, request: Request, verdict: Verdict) -> None:
                 amount=str(verdict.charge.amount),
             )
         )
+
+
+def refund(connection: Connection, request: Request) -> None:
+    """Give back what was reserved for a call that never went out."""
+    if request.is_charged:
+        connection.execute(delete(charges).where(_unsent(request)))
+        request.is_charged = False
+
+
+def spend(connection: Connection, request: Request, now: float) -> None:
+    if request.is_charged:
+        connection.execute(update(charges).where(_unsent(request)).values(sent_at=now))
+        request.is_charged = False
+
+
+def _unsent(request: Request) -> ColumnElement[bool]:
+    return (charges.c.request_id == request.id) & charges.c.sent_at.is_(None)

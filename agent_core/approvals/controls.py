@@ -1,9 +1,10 @@
 """What an operator can do to requests from the command line."""
 
 from agent_core.approvals import previews
-from agent_core.approvals.books import Transaction, find
+from agent_core.approvals.books import Transaction
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Preview
+from agent_core.approvals.request_rows import find
 from agent_core.errors import RefusedError
 from agent_core.storage.tables import requests
 

@@ -1,8 +1,9 @@
 """Reminders, escalation and expiry. A deadline is a time in a row, so it outlives the process and fires once."""
 
-from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.books import Books, Transaction
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.request import Deadline, Request
+from agent_core.approvals.request_rows import find
 from agent_core.events import Place
 from agent_core.runtime.outbox import NudgeLetter, dm_with
 from agent_core.storage.tables import requests

@@ -1,5 +1,7 @@
 """The gate: every call that the model proposes becomes a request here, and is allowed, denied or made to wait."""
 
+from dataclasses import dataclass
+
 from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
@@ -9,16 +11,16 @@ from agent_core.storage.sql import Sql
 from agent_core.tools.tool import BUILT_IN
 
 _SAME = Sql(f"""
-    SELECT body FROM requests WHERE key = :key
-    UNION ALL SELECT body FROM requests WHERE digest = :digest AND state IN {OPEN_STATES}""")  # noqa: S608
+    SELECT key, requester, body FROM requests WHERE key = :key
+    UNION ALL SELECT key, requester, body FROM requests WHERE digest = :digest AND state IN {OPEN_STATES}""")  # noqa: S608
 _COUNT_WAITING = Sql("SELECT count(*) FROM requests WHERE state = 'waiting' AND requester = :account")
 
 
+@dataclass(frozen=True)
 class Gate:
-    def __init__(self, judge: Judge, people: People, waiting_per_person: int) -> None:
-        self._judge = judge
-        self._people = people
-        self._waiting_per_person = waiting_per_person
+    judge: Judge
+    people: People
+    waiting_per_person: int
 
     async def submit(self, draft: Request, *, must_ask: bool = False) -> Request:
         """Store a draft and return it judged. Submitting the same key again returns the first request.
@@ -27,7 +29,7 @@ class Gate:
         """
 
         def admit(tx: Transaction, ruling: Ruling) -> Request:
-            accounts = self._people.ids_of(draft.requester.user)
+            accounts = self.people.ids_of(draft.requester.user)
             if earlier := _earlier(tx, draft, accounts):
                 return earlier
             request = draft.model_copy(deep=True)
@@ -47,21 +49,21 @@ class Gate:
             if refusal := ruling.refusal or (ruling.terms and self._too_many(tx, accounts)):
                 refuse(tx, request, refusal)
             else:
-                self._judge.apply(tx, request, ruling, must_ask=must_ask)
+                self.judge.apply(tx, request, ruling, must_ask=must_ask)
                 if request.state == "waiting":
                     warn_twins(tx, request)
                 if ruling.escalate:
                     tx.record(request, "escalated", to=request.approvers)
             return request
 
-        return await self._judge.rule_on(draft, admit, must_ask=must_ask)
+        return await self.judge.rule_on(draft, admit, must_ask=must_ask)
 
     def _too_many(self, tx: Transaction, accounts: tuple[str, ...]) -> str:
         waiting = sum(_COUNT_WAITING.scalar(tx.connection, account=account) for account in accounts)
-        if waiting < self._waiting_per_person:
+        if waiting < self.waiting_per_person:
             return ""
         return (
-            f"The requester already has {self._waiting_per_person} requests waiting, which is the limit. "
+            f"The requester already has {self.waiting_per_person} requests waiting, which is the limit. "
             "Some must be decided or withdrawn first."
         )
 
@@ -73,9 +75,10 @@ def refuse(tx: Transaction, request: Request, cause: str) -> None:
 
 
 def _earlier(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> Request | None:
-    same = [Request.stored_as(body) for (body,) in _SAME.rows(tx.connection, key=draft.key, digest=draft.digest)]
-    if first := next((request for request in same if request.key == draft.key), None):
-        return first
+    rows = _SAME.rows(tx.connection, key=draft.key, digest=draft.digest)
+    if first := next((body for key, _, body in rows if key == draft.key), None):
+        return Request.stored_as(first)
+    own = (Request.stored_as(body) for _, requester, body in rows if requester in accounts)
     # An allowed call that happens to be under way elsewhere is nothing to point to.
-    twins = (twin for twin in same if twin.requester.user in accounts and (twin.terms or twin.held or twin.outcome))
+    twins = (twin for twin in own if twin.terms or twin.held or twin.outcome)
     return next((twin for twin in twins if not twin.is_question or twin.origin.place == draft.origin.place), None)

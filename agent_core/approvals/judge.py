@@ -12,7 +12,7 @@ from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import GrantedVote, Request, Terms, ToolRef
 from agent_core.approvals.rules import Rulebook, Verdict
-from agent_core.errors import RefusedError
+from agent_core.errors import CountersignError, RefusedError
 from agent_core.events import Place
 from agent_core.runtime.outbox import dm_with
 from agent_core.settings.rules import RuleSettings
@@ -34,38 +34,49 @@ class Ruling:
     refusal: str = ""
 
 
+class _OtherVerdictError(CountersignError):
+    """The budgets, as they stand in a transaction, call for a verdict whose look-ups have yet to be made."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+@dataclass(frozen=True)
 class Judge:
-    def __init__(self, books: Books, rulebook: Rulebook, people: People, lookups: Lookups) -> None:
-        self._books = books
-        self._rulebook = rulebook
-        self._people = people
-        self._lookups = lookups
+    books: Books
+    rulebook: Rulebook
+    people: People
+    lookups: Lookups
 
     async def rule_on(self, draft: Request, work: Callable[[Transaction, Ruling], T], *, must_ask: bool) -> T:
         """Find the ruling for a draft, and run `work` in the transaction that checked its budget."""
         draft = await self._with_present_groups(draft)
-        options = self._rulebook.options(draft, must_ask=must_ask)
-        accounts = self._people.ids_of(draft.requester.user)
+        options = self.rulebook.options(draft, must_ask=must_ask)
+        accounts = self.people.ids_of(draft.requester.user)
 
-        def attempt(tx: Transaction, ruling: Ruling) -> tuple[T] | Verdict:
-            affordable = next(verdict for verdict in options if budgets.covers(tx, draft, verdict, accounts))
-            return (work(tx, ruling),) if affordable is ruling.verdict else affordable
+        def attempt(tx: Transaction, ruling: Ruling) -> T:
+            affordable = next(each for each in options if budgets.covers(tx.connection, draft, each, accounts, tx.now))
+            if affordable is not ruling.verdict:
+                raise _OtherVerdictError(affordable)
+            return work(tx, ruling)
 
-        result: tuple[T] | Verdict = options[0]
-        while isinstance(result, Verdict):
-            result = await self._books.change(attempt, await self.prepare(draft, result))
-        return result[0]
+        verdict = options[0]
+        while True:
+            try:
+                return await self.books.change(attempt, await self._prepare(draft, verdict))
+            except _OtherVerdictError as other:
+                verdict = other.verdict
 
-    async def prepare(self, draft: Request, verdict: Verdict) -> Ruling:
-        ruling = Ruling(verdict, draft.requester, self._rulebook.basis(draft), refusal=verdict.cause)
+    async def _prepare(self, draft: Request, verdict: Verdict) -> Ruling:
+        ruling = Ruling(verdict, draft.requester, self.rulebook.basis(draft), refusal=verdict.cause)
         if verdict.action != "ask":
             return ruling
-        terms = self._rulebook.terms(verdict.rule, draft)
+        terms = self.rulebook.terms(verdict.rule, draft)
         draft = draft.model_copy(update={"terms": terms, "escalated": draft.escalated and draft.rule == verdict.name})
-        audience = await self._lookups.audience(draft)
+        audience = await self.lookups.audience(draft)
         if audience.is_complete and len(audience.signers) < terms.quorum and terms.escalate_to:
             draft.escalated = True
-            audience = await self._lookups.audience(draft)
+            audience = await self.lookups.audience(draft)
         if audience.is_complete and len(audience.signers) < terms.quorum:
             return replace(ruling, refusal=_too_few(verdict.name, terms, len(audience.signers)))
         voters = [vote.by.user for vote in draft.current.votes]
@@ -80,13 +91,13 @@ class Judge:
         request.terms, request.escalated = ruling.terms, ruling.escalate
         request.grant = request.cache = request.outcome = None
         request.state = "approved"
-        budgets.reserve(tx, request, ruling.verdict)
+        budgets.reserve(tx.connection, request, ruling.verdict)
         if isinstance(rule, RuleSettings) and rule.cache_for and not request.tool.is_personal:
-            owner = "" if rule.cache_shared else self._people.person(request.requester.user)
+            owner = "" if rule.cache_shared else self.people.person(request.requester.user)
             request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
         if ruling.terms is None:
             return
-        if not (must_ask or request.prompted_by) and (grant := grants.covering(tx, request, self._people)):
+        if not (must_ask or request.prompted_by) and (grant := grants.covering(tx, request, self.people)):
             request.grant = GrantedVote(by=grant.given.by, at=grant.given.at, grant=grant.id)
             return
         request.state, request.held = "waiting", False
@@ -99,15 +110,15 @@ class Judge:
         _route(tx, request, ruling.copies)
 
     def approve_if_signed(self, tx: Transaction, request: Request) -> bool:
-        if request.state != "waiting" or not request.is_signed(self._people):
+        if request.state != "waiting" or not request.is_signed(self.people):
             return False
         request.state = "approved"
-        tx.record(request, "approved", signers=[signer.user for signer in request.signers(self._people)])
+        tx.record(request, "approved", signers=[signer.user for signer in request.signers(self.people)])
         return True
 
     def is_current(self, request: Request) -> bool:
         """Whether the request was judged by the rules now in force."""
-        return self._rulebook.basis(request) == request.basis
+        return self.rulebook.basis(request) == request.basis
 
     async def review(self, request: Request, tool: ToolRef | None = None) -> Request:
         """Judge a waiting or approved request again, if the rules or its requester's groups have changed."""
@@ -142,9 +153,9 @@ class Judge:
         return await self.rule_on(draft, rejudge, must_ask=must_ask)
 
     async def _with_present_groups(self, request: Request) -> Request:
-        if groups := self._rulebook.groups_read_for(request.tool):
+        if groups := self.rulebook.groups_read_for(request.tool):
             try:
-                requester = await self._lookups.standing(request.requester.user, groups)
+                requester = await self.lookups.standing(request.requester.user, groups)
             except RefusedError:  # someone who has left is in no platform group
                 requester = replace(request.requester, groups=())
             return request.model_copy(update={"requester": requester})
@@ -152,7 +163,7 @@ class Judge:
 
     async def _standing_now(self, user: str, draft: Request) -> Standing | None:
         with suppress(RefusedError):
-            return await self._lookups.standing_for(user, draft)
+            return await self.lookups.standing_for(user, draft)
         return None
 
 

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Awaitable
+from dataclasses import dataclass
 
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from agent_core.approvals import grants
+from agent_core.approvals import budgets, grants
 from agent_core.approvals.books import RECORDED_CHARS, Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
@@ -26,16 +27,14 @@ INTERRUPTED = "The bot stopped while the call was under way."
 RESEND_SECONDS = 3600  # servers forget an idempotency key in time
 
 
+@dataclass(frozen=True)
 class Ledger:
-    def __init__(
-        self, books: Books, judge: Judge, people: People, registry: Registry, background: Background, metrics: Metrics
-    ) -> None:
-        self._metrics = metrics
-        self._books = books
-        self._judge = judge
-        self._people = people
-        self._registry = registry
-        self._background = background
+    books: Books
+    judge: Judge
+    people: People
+    registry: Registry
+    background: Background
+    metrics: Metrics
 
     async def run(self, request: Request) -> Request:
         """Take an approved request as far as it can go, and return it as it then stands.
@@ -43,30 +42,28 @@ class Ledger:
         Only the conversation's runner calls this, so a request found running has lost the runner that sent it.
         """
         while request.state == "approved":
-            tool = await self._registry.fetch(request.tool.server, request.tool.name)
-            reviewed = await self._judge.review(request, ToolRef.of(tool) if tool else None)
-            request, is_ours = await self._books.change(self._start, reviewed, self._obstacle(reviewed, tool))
+            tool = await self.registry.fetch(request.tool.server, request.tool.name)
+            reviewed = await self.judge.review(request, ToolRef.of(tool) if tool else None)
+            request, is_ours = await self.books.change(self._start, reviewed, self._obstacle(reviewed, tool))
             if is_ours and tool:
                 return await self._send(request, tool)
             if request.held or request.state == "running":
                 return request
         if request.state == "running":
-            tool = await self._registry.fetch(request.tool.server, request.tool.name)
+            tool = await self.registry.fetch(request.tool.server, request.tool.name)
             return await self._recover(request, tool, OutcomeUnknownError(INTERRUPTED))
         return request
 
     def _obstacle(self, request: Request, tool: Tool | None) -> str:
         if tool is None:
-            return self._registry.outages.get(
-                request.tool.server, f"The tool {request.tool.name} is no longer offered."
-            )
+            return self.registry.outages.get(request.tool.server, f"The tool {request.tool.name} is no longer offered.")
         if found := problems(tool.schema, request.current.args):
             return f"The tool has changed and no longer takes these arguments: {found[0].message}"
         return ""
 
     def _start(self, tx: Transaction, reviewed: Request, obstacle: str) -> tuple[Request, bool]:
         request = tx.load(reviewed.id)
-        if request.state != "approved" or request.revision != reviewed.revision or not self._judge.is_current(request):
+        if request.state != "approved" or request.revision != reviewed.revision or not self.judge.is_current(request):
             return request, False
         request.held = tx.chain.paused
         if request.held:
@@ -74,7 +71,7 @@ class Ledger:
             tx.refresh_cards(request)
         elif request.grant and not grants.is_live(tx, request.grant.grant):
             request.basis = ""  # so that it is judged again, and gets its card
-        elif request.terms and not request.is_signed(self._people):
+        elif request.terms and not request.is_signed(self.people):
             tx.settle(request, "denied", "The signatures no longer meet the rule.")
         elif obstacle:
             tx.settle(request, "failed", f"Not sent. {obstacle}")
@@ -97,7 +94,7 @@ class Ledger:
 
     async def _recover(self, request: Request, tool: Tool | None, doubt: OutcomeUnknownError) -> Request:
         """Send a call of unknown outcome once more if that is harmless. Otherwise a person must decide."""
-        if tool and (tool.idempotent or tool.read_only) and await self._books.change(self._may_resend, request.id):
+        if tool and (tool.idempotent or tool.read_only) and await self.books.change(self._may_resend, request.id):
             try:
                 result = await self._call(request, tool)
             except (NotSentError, OutcomeUnknownError) as error:
@@ -105,15 +102,15 @@ class Ledger:
             # An error, such as "this key is in use", says nothing of what the first call did.
             if tool.read_only or not result.is_error:
                 return await self._finish(request, result)
-        unknown = await self._books.change(_mark_unknown, request, str(doubt))
+        unknown = await self.books.change(_mark_unknown, request, str(doubt))
         if doubt.late:
-            self._background.start(self._await_late(request, doubt.late))
+            self.background.start(self._await_late(request, doubt.late))
         return unknown
 
     def _may_resend(self, tx: Transaction, request_id: str) -> bool:
         request = tx.load(request_id)
         is_recent = tx.now < (request.sent_at or 0) + RESEND_SECONDS
-        if request.state != "running" or tx.chain.paused or not (is_recent and self._judge.is_current(request)):
+        if request.state != "running" or tx.chain.paused or not (is_recent and self.judge.is_current(request)):
             return False
         tx.record(request, "resent")
         return True
@@ -122,7 +119,7 @@ class Ledger:
         logger.info("Calling %s", tool.key, extra={"request": request.id})
         context = CallContext(request.id, request.requester.user, self._signers(request), request.origin)
         with concerning({"request": request.id, "conversation": request.origin.conversation}):
-            return await self._metrics.watch_call(tool.key, self._registry.call(tool, request.current.args, context))
+            return await self.metrics.watch_call(tool.key, self.registry.call(tool, request.current.args, context))
 
     async def _await_late(self, request: Request, late: Awaitable[Result]) -> None:
         try:
@@ -138,10 +135,10 @@ class Ledger:
         reraise=True,
     )
     async def _finish(self, sent: Request, result: Result, *, was_sent: bool = True) -> Request:
-        return await self._books.change(_record_result, sent, result, was_sent)
+        return await self.books.change(_record_result, sent, result, was_sent)
 
     def _signers(self, request: Request) -> tuple[str, ...]:
-        return tuple(signer.user for signer in request.signers(self._people))
+        return tuple(signer.user for signer in request.signers(self.people))
 
 
 def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: bool) -> Request:
@@ -160,7 +157,7 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
     if request.state != "running":
         tx.tell_agent(request)
     elif was_sent:
-        tx.spend(request)
+        budgets.spend(tx.connection, request, tx.now)
     if request.revision != sent.revision:
         request.current.votes, request.in_doubt = sent.current.votes, sent.in_doubt
     tx.settle(request, "failed" if result.is_error else "ran", result.text)
@@ -179,7 +176,7 @@ def _mark_unknown(tx: Transaction, sent: Request, cause: str) -> Request:
 
 
 def mark_unknown(tx: Transaction, request: Request, cause: str) -> None:
-    tx.spend(request)
+    budgets.spend(tx.connection, request, tx.now)
     tx.settle(request, "unknown", cause)
     warn_twins(tx, request)
     if not tx.open_cards(request):

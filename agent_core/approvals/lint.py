@@ -3,19 +3,28 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from typing import Literal, NamedTuple
 
 from agent_core.approvals.people import People
 from agent_core.approvals.rules import names_tool
-from agent_core.approvals.shapes import shape_of
 from agent_core.settings import Settings
 from agent_core.settings.checks import rules_of
 from agent_core.settings.expressions import expressions_of, reads
 from agent_core.settings.faults import Fault, place, suggestion
 from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
 from agent_core.text import visible
+from agent_core.tools.shapes import shape_of
 from agent_core.tools.tool import Tool
 
 _THRESHOLD = re.compile(r"([\w.]+) *([<>])(=?) *(-?\d+(?:\.\d+)?)")
+
+
+class _Gap(NamedTuple):
+    """How a tool falls short of a path that a rule reads."""
+
+    kind: Literal["lacks", "optional"]
+    path: tuple[str, ...]  # as far as the part that falls short
+    suggestion: str = ""
 
 
 def warnings(settings: Settings, tools: Sequence[Tool]) -> list[str]:
@@ -108,26 +117,27 @@ def _arguments(rule: RuleSettings, tools: Sequence[Tool]) -> Iterator[Fault]:
         for path in dict.fromkeys(read.path for read in reads(expression) if read.path[0] == "args"):
             gaps = [_gap(tool, path, guarded) for tool in tools]
             # A guard makes up for an argument that only some of a rule's tools have, but not for a misspelt one.
-            is_anywhere = any(kind != "lacks" for kind, _, _ in gaps)
-            for tool, (kind, step, close) in zip(tools, gaps, strict=True):
-                name = ".".join(step)
-                if kind == "lacks" and not (step in guarded and is_anywhere):
-                    yield Fault(key, f"reads {name}, which `{tool.name}` does not have{close}")
-                elif kind == "optional" and key != ("money", "amount"):
+            is_anywhere = any(gap is None or gap.kind != "lacks" for gap in gaps)
+            for tool, gap in zip(tools, gaps, strict=True):
+                if gap is None:
+                    continue
+                name = ".".join(gap.path)
+                if gap.kind == "lacks" and not (gap.path in guarded and is_anywhere):
+                    yield Fault(key, f"reads {name}, which `{tool.name}` does not have{gap.suggestion}")
+                elif gap.kind == "optional" and key != ("money", "amount"):
                     yield Fault(key, f"reads {name}, which is optional for `{tool.name}`; guard it with has({name})")
 
 
-def _gap(tool: Tool, path: tuple[str, ...], guarded: set[tuple[str, ...]]) -> tuple[str, tuple[str, ...], str]:
-    """Whether a tool "lacks" part of a path or leaves it "optional", which part, and any likely spelling."""
+def _gap(tool: Tool, path: tuple[str, ...], guarded: set[tuple[str, ...]]) -> _Gap | None:
     shape = shape_of([tool.schema], tool.schema, None)
     optional = None
     for length, key in enumerate(path[1:], 2):
         if key not in shape.properties and (shape.properties or (length == 2 and "properties" in tool.schema)):
-            return "lacks", path[:length], suggestion(key, shape.properties)
+            return _Gap("lacks", path[:length], suggestion(key, shape.properties))
         if key in shape.properties and key not in shape.required and path[:length] not in guarded:
             optional = optional or path[:length]
         shape = shape_of(shape.properties.get(key, []), tool.schema, None)
-    return ("optional", optional, "") if optional else ("", path, "")
+    return _Gap("optional", optional) if optional else None
 
 
 def _escalation(rule: DefaultRuleSettings, people: People) -> Iterator[Fault]:

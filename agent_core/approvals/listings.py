@@ -7,13 +7,14 @@ from sqlalchemy import Connection, exists
 
 from agent_core.approvals import arguments, grants
 from agent_core.approvals.actions import Action
-from agent_core.approvals.books import Books, find, waiting_after
+from agent_core.approvals.books import Books
 from agent_core.approvals.cards import TITLES
 from agent_core.approvals.grants import Grant
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.mentions import Mentions
 from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import Request
+from agent_core.approvals.request_rows import find, waiting_after
 from agent_core.approvals.rules import Rulebook
 from agent_core.content import Block, Button, Buttons, Code, Heading, Link, Moment, Span, Strong, line
 from agent_core.errors import RefusedError

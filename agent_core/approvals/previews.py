@@ -1,6 +1,7 @@
 """Previews: a look-up that the gate makes for the approver, so that an opaque id means something."""
 
 import asyncio
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from agent_core.approvals import expressions
@@ -17,35 +18,35 @@ CHARS = 1500
 PAUSED = "Tool calls are paused."
 
 
+@dataclass(frozen=True)
 class Previews:
-    def __init__(self, books: Books, rulebook: Rulebook, registry: Registry) -> None:
-        self._books = books
-        self._rulebook = rulebook
-        self._registry = registry
-        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+    books: Books
+    rulebook: Rulebook
+    registry: Registry
+    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     async def fill(self, request: Request) -> Request:
         """Return the request with its preview made: once for each revision, however many cards wait for it."""
         while request.awaits_preview:
             async with self._locks.setdefault(request.id, asyncio.Lock()):
-                request = await self._books.load(request.id)
+                request = await self.books.load(request.id)
                 if request.awaits_preview:
-                    request = await self._books.change(_store, request, await self._look_up(request))
+                    request = await self.books.change(_store, request, await self._look_up(request))
         return request
 
     async def _look_up(self, request: Request) -> Preview:
         wanted = request.terms and request.terms.preview
         assert wanted
-        tool = self._registry.find(wanted.tool)
+        tool = self.registry.find(wanted.tool)
         if tool is None:
             return Preview(text=f"The tool {wanted.tool} is not available.", failed=True)
         context = CallContext(f"{request.id}-preview-{request.revision}", request.requester.user, (), request.origin)
         try:
-            facts = self._rulebook.facts(request)
+            facts = self.rulebook.facts(request)
             args = {name: expressions.evaluate(expression, facts) for name, expression in wanted.args.items()}
-            await self._books.change(_announce, request, tool.key, args)
+            await self.books.change(_announce, request, tool.key, args)
             async with asyncio.timeout(SECONDS):
-                result = await self._registry.call(tool, args, context)
+                result = await self.registry.call(tool, args, context)
         except TimeoutError:
             return Preview(text=f"It gave no answer within {SECONDS} seconds.", failed=True)
         except (CountersignError, TypeError, ValueError) as error:  # CEL can give values that JSON cannot hold

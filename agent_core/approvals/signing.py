@@ -4,9 +4,11 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from agent_core.approvals import dialogs, editing, grants
+from agent_core.approvals import grants
 from agent_core.approvals.actions import Action, admit
 from agent_core.approvals.books import Books, Transaction
+from agent_core.approvals.forms import dialogs, editing
+from agent_core.approvals.forms.fields import fields_for
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.people import People, Standing
@@ -46,9 +48,7 @@ class Signing:
             action, request = attempt.action, attempt.request
             match action.verb:
                 case "edit":
-                    fields = editing.fields_for(
-                        self._schema(request), request.current.args, self.rulebook.money(request)
-                    )
+                    fields = fields_for(self._schema(request), request.current.args, self.rulebook.money(request))
                     if not fields:
                         raise RefusedError("This call has no arguments to edit.")
                     return dialogs.edit_form(action, request, fields)

@@ -15,7 +15,8 @@ from agent_core.memory.embedders import Embed, EmbeddingsError
 from agent_core.memory.ranking import Entry
 from agent_core.memory.tables import vectors
 from agent_core.platform import Finding
-from agent_core.storage.database import Database, upsert
+from agent_core.storage.database import Database
+from agent_core.storage.tables import upsert
 from agent_core.text import fingerprint, storable
 
 logger = logging.getLogger(__name__)

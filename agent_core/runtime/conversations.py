@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,43 +9,32 @@ from langgraph.checkpoint.base import CheckpointTuple
 from sqlalchemy import Connection
 
 from agent_core.agent import guards, openings
-from agent_core.agent.acting import key_prefix
 from agent_core.agent.graph import Agent
-from agent_core.agent.state import Context, Display, Incoming, State, Summary, Turn
-from agent_core.approvals.books import Books, Transaction, find, load
-from agent_core.approvals.ledger import INTERRUPTED, Ledger, mark_unknown
+from agent_core.agent.state import Context, Display, Incoming, Summary, Turn
+from agent_core.approvals.books import Books
+from agent_core.approvals.ledger import Ledger
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request
-from agent_core.content import Answer, Notice, note
+from agent_core.approvals.request_rows import load
 from agent_core.errors import OvertakenError, TryLaterError
 from agent_core.events import Origin
 from agent_core.memory.memory import Memory
 from agent_core.metrics import Metrics
-from agent_core.runtime import inbox, outbox
+from agent_core.runtime import inbox
 from agent_core.runtime.admission import Admission, NoTurnError
+from agent_core.runtime.closing import close, close_without_turn
 from agent_core.runtime.drafts import Draft, Drafts
-from agent_core.runtime.jobs import Job, Wake
+from agent_core.runtime.jobs import Job
 from agent_core.runtime.pace import Pace
-from agent_core.runtime.stops import Stops
 from agent_core.runtime.summaries import Summaries
 from agent_core.storage import checkpoints
 from agent_core.storage.database import DatabaseUnavailableError
-from agent_core.storage.tables import requests
 
 logger = logging.getLogger(__name__)
 
 MOST_FAILURES = 3
 PATIENCE_SECONDS = 3600  # with a platform that cannot say who someone is
-AFRESH = "This conversation starts afresh here. Waiting requests and saved memories are kept."
 SET_ASIDE = "Something went wrong on my side, and I could not finish this. Any card for it shows how its call stands."
-
-
-@dataclass(frozen=True)
-class _Groundwork:
-    """What is read to begin on an event."""
-
-    saved: CheckpointTuple | None
-    request: Request | None  # of a decision
 
 
 @dataclass(frozen=True)
@@ -59,46 +47,42 @@ class Conversations:
     people: People
     summaries: Summaries
     drafts: Drafts
-    stops: Stops
     metrics: Metrics
-    wake: Wake
     holds: Callable[[Job], bool]
     pace: Pace
 
     async def step(self, conversation: str) -> bool:
         """Handle a conversation's oldest event, and return whether another may be ready."""
-        row, groundwork = await self.books.database.read(_next, conversation, self.books.clock())
+        row = await self.books.database.read(inbox.oldest, conversation, self.books.clock())
         if row is None:
             return False
         draft = Draft(self.drafts, row, partial(self.holds, Job("conversation", conversation)))
         try:
-            return await self._try(row, groundwork, draft)
+            return await self._try(row, draft)
         except OvertakenError as error:
             logger.info("Event %d is left to another runner. %s", row.id, error)
             return False
         finally:
             draft.abandon()
 
-    async def _try(self, row: inbox.Row, groundwork: _Groundwork | None, draft: Draft) -> bool:
+    async def _try(self, row: inbox.Row, draft: Draft) -> bool:
         try:
-            return await self._handle(row, groundwork, draft)
+            return await self._handle(row, draft)
         except NoTurnError as reason:
-            await self.books.change(_close_without_turn, row, str(reason), await draft.close(), set_aside=False)
+            await self.books.change(close_without_turn, row, str(reason), await draft.close(), set_aside=False)
             return True
         except (OvertakenError, DatabaseUnavailableError):
             raise
         except Exception as error:  # noqa: BLE001 - no event may block its conversation for good
             return await self._failed(row, draft, error)
 
-    async def _handle(self, row: inbox.Row, groundwork: _Groundwork | None, draft: Draft) -> bool:
+    async def _handle(self, row: inbox.Row, draft: Draft) -> bool:
         database, origin = self.books.database, row.event.origin
-        groundwork = groundwork or await database.read(_groundwork, row)
-        context = Context(row.id, origin, draft, self.stops.of(row))
-        state = await self.agent.advance(
-            groundwork.saved, await self._incoming(row, groundwork.request, context), context
-        )
+        saved, request = await database.read(_groundwork, row.event)
+        context = Context(row.id, origin, draft)
+        state = await self.agent.advance(saved, await self._incoming(row, request, context), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft
-        self.wake(*await database.write(self._close, row, state, await draft.close()))
+        self.books.wake(*await database.write(close, row, state, await draft.close(), self.memory, self.books.clock()))
         if state["turn"]:
             self.metrics.seconds.labels("turn").observe(self.books.clock() - row.created_at)
             self.summaries.consider(state, origin)
@@ -139,25 +123,6 @@ class Conversations:
         if not self.holds(Job("conversation", origin.conversation)):
             raise OvertakenError(f"{origin.conversation} has gone to another replica.")
 
-    def _close(self, connection: Connection, row: inbox.Row, state: State, draft: str | None) -> list[Job]:
-        inbox.close(connection, row)
-        origin, turn, now = row.event.origin, state["turn"], self.books.clock()
-        checkpoints.prune(connection, origin.conversation)
-        words = "" if isinstance(row.event, inbox.Summarised) else AFRESH
-        if turn:
-            words = "\n\n".join(filter(None, [turn["answer"], *turn["notes"]]))
-            self.memory.record(
-                connection,
-                event=row.id,
-                origin=origin,
-                user=turn["user"],
-                messages=turn["messages"],
-                task=turn["task"],
-                result=turn["answer"] if turn["is_answered"] else None,
-                now=now,
-            )
-        return _answer(connection, row, Answer(words) if words else None, draft, now)
-
     async def _failed(self, row: inbox.Row, draft: Draft, error: Exception) -> bool:
         now, failures = self.books.clock(), row.failures
         if isinstance(error, TryLaterError) and now - row.created_at < PATIENCE_SECONDS:
@@ -171,42 +136,11 @@ class Conversations:
         if failures < MOST_FAILURES:
             await self.books.database.write(inbox.postpone, row, until=now + pause, failures=failures)
             return False
-        await self.books.change(_close_without_turn, row, SET_ASIDE, await draft.close(), set_aside=True)
+        await self.books.change(close_without_turn, row, SET_ASIDE, await draft.close(), set_aside=True)
         return True
 
 
-def _next(connection: Connection, conversation: str, now: float) -> tuple[inbox.Row | None, _Groundwork | None]:
-    if row := inbox.oldest(connection, conversation, now):
-        with suppress(Exception):  # it is read again where a failure counts against the event
-            return row, _groundwork(connection, row)
-    return row, None
-
-
-def _groundwork(connection: Connection, row: inbox.Row) -> _Groundwork:
-    request = load(connection, row.event.request) if isinstance(row.event, inbox.Decision) else None
-    return _Groundwork(checkpoints.newest(connection, row.event.origin.conversation), request)
-
-
-def _close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str | None, *, set_aside: bool) -> None:
-    """Close a row, and with it any call that an earlier, broken-off try at it left open."""
-    (inbox.set_aside if set_aside else inbox.close)(tx.connection, row)
-    own = find(
-        tx.connection, requests.c.state.in_(["approved", "running"]), requests.c.key.startswith(key_prefix(row.id))
-    )
-    open_ids = [request.id for request in own if request.grant or not request.terms]
-    if set_aside and isinstance(row.event, inbox.Decision):
-        open_ids.append(row.event.request)
-    for request in map(tx.load, open_ids):
-        if request.state == "running":
-            mark_unknown(tx, request, INTERRUPTED)
-        elif request.state == "approved" and not request.held:
-            tx.settle(request, "failed", "Not sent. The bot could not finish the turn.")
-    tx.jobs += _answer(tx.connection, row, note(words) if words and row.sender else None, draft, tx.now)
-
-
-def _answer(
-    connection: Connection, row: inbox.Row, content: Answer | Notice | None, draft: str | None, now: float
-) -> list[Job]:
-    place = row.event.origin.place
-    letter = outbox.TextLetter(content=content, thread=place.thread, draft=draft, reader=row.sender)
-    return [outbox.add(connection, place.channel, letter, now)] if content or draft else []
+def _groundwork(connection: Connection, event: inbox.Event) -> tuple[CheckpointTuple | None, Request | None]:
+    """Where the conversation stands, and the request of a decision."""
+    request = load(connection, event.request) if isinstance(event, inbox.Decision) else None
+    return checkpoints.newest(connection, event.origin.conversation), request

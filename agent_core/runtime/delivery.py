@@ -8,44 +8,29 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from agent_core.approvals.books import Books, Role
+from agent_core.approvals.books import Books
 from agent_core.approvals.cards import Card
 from agent_core.approvals.mentions import Mentions
 from agent_core.approvals.people import People
 from agent_core.approvals.previews import Previews
-from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Rulebook
-from agent_core.approvals.twins import twin_of
 from agent_core.errors import MessageGoneError, OvertakenError, TryLaterError, UndeliverableError
 from agent_core.events import Place, platform_of
 from agent_core.metrics import Metrics
 from agent_core.platform import Courier
-from agent_core.runtime import outbox, repairs, undelivered
+from agent_core.runtime import card_rows, outbox, repairs, undelivered
+from agent_core.runtime.card_rows import CardRow
 from agent_core.runtime.drafts import Drafts
 from agent_core.runtime.jobs import Job
 from agent_core.runtime.outbox import CardLetter, NudgeLetter, RepairLetter, Row, Shown, TextLetter, addressee
 from agent_core.runtime.pace import Pace
-from agent_core.runtime.posting import UNSURE, Posting
+from agent_core.runtime.posting import UNSURE, Posting, unsure
 from agent_core.storage.database import DatabaseUnavailableError
-from agent_core.storage.sql import Sql
 
 logger = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 86400  # with a platform that keeps saying "later"
 TRIES_AT_A_FAULT = 5  # of our own
-
-_CARD = Sql("""
-    SELECT role, thread, shown, body FROM cards JOIN requests ON requests.id = request_id WHERE cards.id = :card""")
-_SAVE_CARD = Sql("UPDATE cards SET shown = :shown WHERE id = :card")
-
-
-@dataclass(frozen=True)
-class _CardRow:
-    role: Role
-    thread: str | None
-    shown: Shown | None
-    request: Request
-    twin: Request | None
 
 
 @dataclass(frozen=True)
@@ -84,7 +69,7 @@ class Delivery:
                 await self.books.database.write(repairs.ask, posting, self.books.clock())
             return True
 
-    async def _begin(self, row: Row, card: _CardRow | None) -> Posting:
+    async def _begin(self, row: Row, card: CardRow | None) -> Posting:
         letter, user = row.letter, addressee(row.destination)
         platform = platform_of(user or row.destination)
         if (courier := self.couriers.get(platform)) is None:
@@ -95,14 +80,12 @@ class Delivery:
         if isinstance(letter, TextLetter) and letter.draft:
             shown.messages = [(letter.draft, UNSURE)]
         elif isinstance(letter, CardLetter) and card and card.shown:
-            shown = card.shown.model_copy(deep=True)
-            if row.tries > 1:
-                shown.messages = [(message_id, UNSURE) for message_id, _ in shown.messages]
+            shown = unsure(card.shown) if row.tries > 1 else card.shown.model_copy(deep=True)
         return Posting(
             courier, place, row, row.shown or shown, partial(self.holds, Job("destination", row.destination))
         )
 
-    async def _send(self, posting: Posting, card: _CardRow | None) -> None:
+    async def _send(self, posting: Posting, card: CardRow | None) -> None:
         letter, courier = posting.row.letter, posting.courier
         if isinstance(letter, TextLetter):
             await posting.show(courier.lay_out(letter.content) if letter.content else ())
@@ -130,7 +113,7 @@ class Delivery:
             )
             await posting.show(courier.lay_out(view.nudge(link, is_escalation=letter.is_escalation)))
 
-    async def _failed(self, row: Row, card: _CardRow | None, posting: Posting | None, error: Exception) -> bool:
+    async def _failed(self, row: Row, card: CardRow | None, posting: Posting | None, error: Exception) -> bool:
         now, pause = self.books.clock(), self.pace.retry(row.tries)
         if isinstance(error, TryLaterError):
             logger.info("Sending to %s must wait: %s", row.destination, error)
@@ -171,13 +154,11 @@ async def _show_card(posting: Posting, view: Card) -> None:
         await posting.show(parts)
 
 
-def _take(connection: Connection, destination: str, now: float) -> tuple[Row | None, _CardRow | None]:
+def _take(connection: Connection, destination: str, now: float) -> tuple[Row | None, CardRow | None]:
     row = outbox.take(connection, destination, now)
     if row is None or isinstance(row.letter, TextLetter) or row.letter.card is None:
         return row, None
-    role, thread, shown, body = _CARD.first(connection, card=row.letter.card)
-    request, shown = Request.stored_as(body), shown and Shown.model_validate_json(shown)
-    return row, _CardRow(role, thread, shown, request, twin_of(connection, request, now))
+    return row, card_rows.load(connection, row.letter.card, now)
 
 
 def _sent(connection: Connection, posting: Posting, now: float) -> bool:
@@ -186,7 +167,7 @@ def _sent(connection: Connection, posting: Posting, now: float) -> bool:
     outbox.remove(connection, row)
     repairs.note_kept(connection, row, posting.shown, now)
     if isinstance(letter, CardLetter):
-        _SAVE_CARD.run(connection, card=letter.card, shown=posting.shown.model_dump_json())
+        card_rows.save_shown(connection, letter.card, posting.shown)
     elif isinstance(letter, RepairLetter) and letter.card and letter.changed:
         repairs.redraw(connection, letter.card, row.destination, now)
         return True

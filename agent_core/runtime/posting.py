@@ -13,6 +13,11 @@ from agent_core.text import Json, fingerprint
 UNSURE = ""  # in place of a fingerprint, where nobody knows what a message shows
 
 
+def unsure(shown: Shown) -> Shown:
+    """The same messages, each to be written again."""
+    return shown.model_copy(update={"messages": [(message_id, UNSURE) for message_id, _ in shown.messages]})
+
+
 @dataclass
 class Posting:
     """One try at one letter. `shown` follows each step, so that an interrupted try can be taken up again."""

@@ -4,13 +4,12 @@ It queues a repair behind the letter. By the time that is sent, the deliverer th
 noted which messages it kept: it may have adopted the very ones that the first had posted.
 """
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection
 
-from agent_core.runtime import outbox
+from agent_core.runtime import card_rows, outbox
 from agent_core.runtime.outbox import CardLetter, RepairLetter, Row, Shown
-from agent_core.runtime.posting import UNSURE, Posting
+from agent_core.runtime.posting import Posting, unsure
 from agent_core.storage import scratch
-from agent_core.storage.tables import cards
 
 KEPT_SECONDS = 7 * 86400
 
@@ -39,8 +38,6 @@ def duplicates(connection: Connection, letter: RepairLetter, now: float) -> list
 
 def redraw(connection: Connection, card: int, destination: str, now: float) -> None:
     """Have a card drawn again, whatever we believe that it shows."""
-    if stored := connection.scalar(select(cards.c.shown).where(cards.c.id == card)):
-        shown = Shown.model_validate(stored)
-        shown.messages = [(message_id, UNSURE) for message_id, _ in shown.messages]
-        connection.execute(update(cards).where(cards.c.id == card).values(shown=shown.model_dump(mode="json")))
+    if shown := card_rows.load(connection, card, now).shown:
+        card_rows.save_shown(connection, card, unsure(shown))
         outbox.add(connection, destination, CardLetter(card=card), now)

@@ -38,7 +38,6 @@ class ReplicaRunner:
         self._wanted: set[Job] = set()
         self._finished: set[Job] = set()  # held until the next exchange
         self._lingering: asyncio.TimerHandle | None = None
-        self._may_hold_more = False  # than we know of, since an exchange failed
         self._has_backlog = False
         self._has_news = asyncio.Event()
         self._is_draining = False
@@ -139,17 +138,15 @@ class ReplicaRunner:
             taken = await self._database.read(
                 job_queue.exchange,
                 self._worker,
-                keeping=[*self._held.values()] if finished or self._may_hold_more else None,
+                keeping=[*self._held.values()],
                 wanted=wanted,
                 kinds=[kind for kind in kinds if busy[kind] < MOST_AT_ONCE],
                 limit=limit,
             )
         except Exception:
             self._wanted |= wanted
-            self._may_hold_more = True
             self._has_news.set()
             raise
-        self._may_hold_more = False
         self._held |= taken
         self._finished -= taken.keys()  # what ended meanwhile was an earlier hold, which a takeover had cut short
         self._local.wake(*taken)

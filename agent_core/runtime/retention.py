@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, column, delete, exists, select, table
 
-from agent_core.approvals.books import Books, Transaction, find
+from agent_core.approvals.books import Books, Transaction
 from agent_core.approvals.request import OPEN_STATES
+from agent_core.approvals.request_rows import find
 from agent_core.memory.memory import Memory
 from agent_core.runtime.inbox import KEPT_SECONDS
 from agent_core.storage.tables import conversations, grants, inbox, mailbox, requests

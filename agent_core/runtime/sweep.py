@@ -9,12 +9,13 @@ from itertools import filterfalse
 from sqlalchemy import Connection
 
 from agent_core.approvals import deadlines
-from agent_core.approvals.books import Books, waiting_after
+from agent_core.approvals.books import Books
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.lookups import Lookups
+from agent_core.approvals.request_rows import waiting_after
 from agent_core.errors import CountersignError
 from agent_core.runtime import inbox, outbox
-from agent_core.runtime.jobs import Job, Wake
+from agent_core.runtime.jobs import Job
 from agent_core.runtime.pace import Pace
 from agent_core.runtime.retention import Retention
 from agent_core.storage import scratch
@@ -30,7 +31,6 @@ class Sweep:
     judge: Judge
     lookups: Lookups
     retention: Retention
-    wake: Wake
     holds: Callable[[Job], bool]
     pace: Pace
 
@@ -46,7 +46,7 @@ class Sweep:
 
     async def _wake_ready(self) -> None:
         ready = await self.books.database.read(_ready, self.books.clock())
-        self.wake(*filterfalse(self.holds, ready))  # what a running job leaves is found the next time
+        self.books.wake(*filterfalse(self.holds, ready))  # what a running job leaves is found the next time
 
     async def _apply_new_rules(self) -> None:
         """Bring the waiting cards into line, once. A click or a run checks for itself, so nothing depends on this."""

@@ -1,7 +1,6 @@
 """LangGraph's savers for either database, run on the database's threads and guarded against late runners."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -18,7 +17,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection
 
 from agent_core.errors import OvertakenError
-from agent_core.storage.database import Database, driver_of
+from agent_core.storage.connections import driver_of
+from agent_core.storage.database import Database
 from agent_core.storage.sql import Claim, Sql
 
 _READ_AHEAD = "__read_ahead"
@@ -108,7 +108,7 @@ class Checkpoints(BaseCheckpointSaver[str]):
             if self._database.is_postgres:
                 _LOCK.run(connection, thread=thread)
             _FOLLOW.make(connection, thread=thread, parent=parent)
-            with driver_of(connection).only_telling() if self._database.is_postgres else nullcontext():
+            with driver_of(connection).only_telling():
                 return saver_on(connection).put(config, checkpoint, metadata, versions)
 
         return await self._database.write(put)

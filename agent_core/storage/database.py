@@ -5,19 +5,18 @@ open, and cancelling its caller never leaves it half done.
 """
 
 import asyncio
-import fcntl
-import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event, inspect, make_url
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, inspect, make_url
 from sqlalchemy.exc import DBAPIError
 
 from agent_core.errors import ConfigError, CountersignError
+from agent_core.storage.connections import Connections, driver_of
 from agent_core.storage.moved import refuse_if_moved
+from agent_core.storage.sqlite import existing, sqlite_engine
 from agent_core.storage.threads import Threads
 
 P = ParamSpec("P")
@@ -42,16 +41,14 @@ class Database:
         if self.is_postgres:
             from agent_core.storage.postgres import postgres_engine
 
-            self._engine = postgres_engine(self.url, patience)
+            engine = postgres_engine(self.url, patience)
+            self._threads = Threads(connections, places=POSTGRES_PLACES)
         else:
-            self._engine = self._sqlite_engine()
-        self._driver = self._engine.dialect.loaded_dbapi
-        # At most one for each thread. Checking one out of SQLAlchemy's pool and back in costs more than most work does.
-        self._idle: list[Connection] = []
-        # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
-        self._threads = (
-            Threads(connections, places=POSTGRES_PLACES) if self.is_postgres else Threads(1, places=SQLITE_PLACES)
-        )
+            engine = sqlite_engine(self.url)
+            # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
+            self._threads = Threads(1, places=SQLITE_PLACES)
+        self._connections = Connections(engine)
+        self._dbapi = engine.dialect.loaded_dbapi
         self.patiently = self._threads.patiently
 
     def __str__(self) -> str:
@@ -62,12 +59,6 @@ class Database:
     def file(self) -> Path:
         return Path(str(self.url.database))
 
-    def existing_file(self) -> Path:
-        """Pausing, or verifying, a database made a moment ago for want of the right one would look like success."""
-        if not self.file.exists():
-            raise ConfigError(f"There is no database at {self.file}. The bot creates it when it first runs.")
-        return self.file
-
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `work` with each statement on its own: for reads, and for libraries that commit by themselves."""
         return await self._threads.run(lambda: self._connected(work, *args, **kwargs))
@@ -77,79 +68,32 @@ class Database:
 
         def atomically(connection: Connection) -> T:
             driver = driver_of(connection)
-            if self.is_postgres:
-                driver.begin()
-            else:
-                driver.execute("BEGIN IMMEDIATE")
+            driver.begin()
             try:
                 result = work(connection, *args, **kwargs)
                 driver.commit()
             except Exception:
-                with suppress(self._driver.Error):  # the first error is the one that says why
+                with suppress(self._dbapi.Error):  # the first error is the one that says why
                     driver.rollback()
                 raise
             return result
 
         return await self.read(atomically)
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
-        """Be the only process that serves this SQLite file. Commands such as `pause` still get in."""
-        with Path(f"{self.file.resolve()}.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ConfigError(
-                    f"Another Countersign process is already using {self.url.database}. "
-                    "Stop it, or move to PostgreSQL to run several."
-                ) from None
-            yield
-
     async def aclose(self) -> None:
         await asyncio.to_thread(self._threads.close)
-        while self._idle:
-            self._idle.pop().invalidate()
+        self._connections.close()
 
     def _connected(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        connection = None
         try:
-            connection = self._kept_connection() or self._engine.connect()
-            return work(connection, *args, **kwargs)
-        except (DBAPIError, self._driver.Error) as error:
+            with self._connections.borrowed() as connection:
+                return work(connection, *args, **kwargs)
+        except (DBAPIError, self._dbapi.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
-            if isinstance(cause, self._driver.IntegrityError | self._driver.ProgrammingError | self._driver.DataError):
+            if isinstance(cause, self._dbapi.IntegrityError | self._dbapi.ProgrammingError | self._dbapi.DataError):
                 raise
-            if connection:
-                connection.invalidate()
             reason = str(cause).strip().partition("\n")[0]
             raise DatabaseUnavailableError(f"Cannot use the database {self}: {reason}") from error
-        finally:
-            if connection and not connection.invalidated:
-                self._idle.append(connection)
-
-    def _kept_connection(self) -> Connection | None:
-        with suppress(IndexError):
-            while True:
-                connection = self._idle.pop()
-                if not (self.is_postgres and driver_of(connection).is_spent()):
-                    return connection
-                connection.invalidate()
-        return None
-
-    def _sqlite_engine(self) -> Engine:
-        engine = create_engine(
-            self.url,
-            isolation_level="AUTOCOMMIT",
-            hide_parameters=True,
-            poolclass=NullPool,
-            connect_args={"timeout": 30, "check_same_thread": False},
-        )
-
-        @event.listens_for(engine, "connect")
-        def configure(connection: sqlite3.Connection, _: object) -> None:
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
-
-        return engine
 
 
 @asynccontextmanager
@@ -159,7 +103,7 @@ async def open_database(url: str | URL, *, must_exist: bool = False) -> AsyncIte
 
     async with aclosing(Database(url)) as database:
         if not database.is_postgres:
-            refuse_if_moved(database.existing_file() if must_exist else database.file)
+            refuse_if_moved(existing(database.file) if must_exist else database.file)
         try:
             if must_exist and not await database.read(lambda connection: inspect(connection).has_table("head")):
                 raise ConfigError(f"No bot has used the database {database}. Check [database] url.")
@@ -167,24 +111,3 @@ async def open_database(url: str | URL, *, must_exist: bool = False) -> AsyncIte
         except DatabaseUnavailableError as error:
             raise ConfigError(f"{error}. Check [database] url.") from None
         yield database
-
-
-def driver_of(connection: Connection) -> Any:
-    """The sqlite3 or psycopg connection underneath."""
-    return connection.connection.driver_connection
-
-
-@contextmanager
-def unhurried(connection: Connection) -> Iterator[None]:
-    """Let a PostgreSQL connection's statements take as long as they need, as building an index may."""
-    driver = driver_of(connection)
-    patience, driver.patience = driver.patience, None
-    try:
-        yield
-    finally:
-        driver.patience = patience
-
-
-def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)

@@ -15,23 +15,25 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import URL, Connection, Table, inspect, make_url, text
 
 import agent_core.memory.tables  # noqa: F401 - declares its tables in `metadata`
-from agent_core.approvals import audit_log
+from agent_core.audit import verifying
 from agent_core.errors import ConfigError, RefusedError
 from agent_core.storage import moved, scratch
 from agent_core.storage.checkpoints import saver_on
-from agent_core.storage.database import Database, driver_of, open_database, unhurried
+from agent_core.storage.connections import driver_of
+from agent_core.storage.database import Database, open_database
+from agent_core.storage.sqlite import exclusive, existing
 from agent_core.storage.tables import head, metadata
 
 RECEIPT_SECONDS = 365 * 86400
 
 
-async def move(source_url: str, target_url: str) -> audit_log.Verdict:
+async def move(source_url: str, target_url: str) -> verifying.Verification:
     """Copy everything, bar the source from further use, and return the verdict on the target's audit chain."""
     if make_url(source_url).get_backend_name() != "sqlite":
         raise ConfigError("This installation is on PostgreSQL already. To change servers, use pg_dump and pg_restore.")
     async with aclosing(Database(source_url)) as source, aclosing(Database(target_url)) as target:
-        path = source.existing_file()
-        with source.exclusive():
+        path = existing(source.file)
+        with exclusive(path):
             earlier = moved.read_note(path)
             if earlier and (earlier.is_done or earlier.target != str(target)):
                 moved.refuse_if_moved(path)
@@ -49,7 +51,7 @@ async def move(source_url: str, target_url: str) -> audit_log.Verdict:
                     moved.note_path(path).unlink()
                     raise
             moved.write_note(path, note.model_copy(update={"is_done": True}))
-            return await audit_log.verify(target)
+            return await verifying.verify(target)
 
 
 @asynccontextmanager
@@ -67,7 +69,7 @@ async def _snapshot(path: Path) -> AsyncIterator[Path]:
     with TemporaryDirectory(prefix="countersign-move-", dir=path.parent) as folder:
         await asyncio.to_thread(back_up, copy := Path(folder, "snapshot.db"))
         async with open_database(URL.create("sqlite", database=str(copy))) as database:
-            verdict = await audit_log.verify(database)
+            verdict = await verifying.verify(database)
         if not verdict.ok:
             raise RefusedError(f"The audit chain of {path} is broken, so nothing was moved. {verdict.message}")
         yield copy
@@ -90,7 +92,7 @@ def _refuse_used(target: Connection) -> None:
 
 def _copy_all(target: Connection, snapshot: Path, receipt: str) -> None:
     driver_of(target).execute("SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL timezone = 'UTC'")
-    with unhurried(target), closing(sqlite3.connect(snapshot)) as source:
+    with driver_of(target).unhurried(), closing(sqlite3.connect(snapshot)) as source:
         _refuse_used(target)
         target.execute(head.delete())
         for table in metadata.sorted_tables:

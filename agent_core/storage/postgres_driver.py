@@ -90,6 +90,15 @@ class PostgresConnection(psycopg.Connection[Any]):
         finally:
             self.is_only_telling = False
 
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """Let statements take as long as they need, as building an index may."""
+        patience, self.patience = self.patience, None
+        try:
+            yield
+        finally:
+            self.patience = patience
+
     def is_spent(self) -> bool:
         """An idle connection is sent nothing but its own end. Looking for that costs no round trip, as a ping would."""
         if self.pgconn.transaction_status != TransactionStatus.IDLE:

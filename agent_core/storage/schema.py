@@ -18,7 +18,8 @@ from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import ProgrammingError
 
 from agent_core.errors import ConfigError
-from agent_core.storage.database import Database, driver_of, unhurried
+from agent_core.storage.connections import driver_of
+from agent_core.storage.database import Database
 
 _MIGRATION_LOCK = 0x636F756E7465  # any number that no other program on this database uses
 # The last of Procrastinate's migrations that we apply, whatever version is installed. Moving it is a migration of ours.
@@ -50,7 +51,7 @@ def _migrate_sqlite(connection: Connection) -> None:
 def _migrate_postgres(connection: Connection) -> None:
     driver = driver_of(connection)
     require_utf8(connection)
-    with _only_migrator(connection), unhurried(connection):
+    with _only_migrator(connection), driver.unhurried():
         _upgrade(connection, "BEGIN")
         PostgresSaver(driver).setup()
         PostgresStore(driver).setup()

@@ -2,8 +2,7 @@
 
 from sqlalchemy import Connection, delete, select
 
-from agent_core.storage.database import upsert
-from agent_core.storage.tables import scratch
+from agent_core.storage.tables import scratch, upsert
 from agent_core.text import Json
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from agent_core.errors import OvertakenError
-from agent_core.storage.database import driver_of
+from agent_core.storage.connections import driver_of
 
 _PARAMETER = re.compile(r"(?<![:\w]):(\w+)")
 
@@ -18,20 +18,14 @@ class Sql:
     """A statement with `:named` parameters, and its spelling for PostgreSQL where that differs."""
 
     def __init__(self, text: str, *, postgres: str | None = None) -> None:
-        self._sqlite = text
-        self._postgres = _PARAMETER.sub(r"%(\1)s", postgres or text)
+        self._texts = {"sqlite": text, "postgresql": _PARAMETER.sub(r"%(\1)s", postgres or text)}
 
     def run(self, connection: Connection, /, **values: object) -> None:
         """Inside a transaction on PostgreSQL, this is sent along with the next query or the commit."""
-        if connection.dialect.name == "postgresql":
-            driver_of(connection).tell(self._postgres, values)
-        else:
-            driver_of(connection).execute(self._sqlite, values)
+        driver_of(connection).tell(self._texts[connection.dialect.name], values)
 
     def rows(self, connection: Connection, /, **values: object) -> list[Any]:
-        if connection.dialect.name == "postgresql":
-            return list(driver_of(connection).ask(self._postgres, values))
-        return list(driver_of(connection).execute(self._sqlite, values))
+        return list(driver_of(connection).ask(self._texts[connection.dialect.name], values))
 
     def first(self, connection: Connection, /, **values: object) -> Any:
         return next(iter(self.rows(connection, **values)), None)

@@ -7,7 +7,8 @@ from langgraph.store.postgres import PostgresStore
 from langgraph.store.sqlite import SqliteStore
 from sqlalchemy import Connection
 
-from agent_core.storage.database import Database, driver_of
+from agent_core.storage.connections import driver_of
+from agent_core.storage.database import Database
 
 
 def store_on(connection: Connection) -> PostgresStore | SqliteStore:

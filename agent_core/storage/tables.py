@@ -1,4 +1,4 @@
-"""The declared tables. Times are seconds since the epoch."""
+"""The declared tables. Times are seconds since the epoch. Models, such as events and requests, are JSON text."""
 
 import json
 from typing import Any
@@ -7,6 +7,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Dialect,
     Double,
     Index,
@@ -18,6 +19,7 @@ from sqlalchemy import (
     false,
     text,
 )
+from sqlalchemy.dialects import postgresql, sqlite
 
 from agent_core.text import to_json
 
@@ -58,7 +60,7 @@ inbox = Table(
     Column("key", Text, unique=True),  # what makes a redelivery the same event
     Column("conversation", Text, nullable=False),
     Column("sender", Text),
-    Column("event", JsonText),  # dropped once handled, and kept if set aside
+    Column("event", Text),  # dropped once handled, and kept if set aside
     Column("state", Text, nullable=False),  # open, done or set_aside
     Column("failures", Integer, nullable=False, default=0),
     Column("stop", Boolean, nullable=False, default=False),
@@ -74,10 +76,10 @@ outbox = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     Column("destination", Text, nullable=False),  # a channel, or a user for their DM
-    Column("letter", JsonText, nullable=False),
+    Column("letter", Text, nullable=False),
     Column("card_id", BigInteger),  # set where the letter only says "bring this card up to date"
     Column("tries", Integer, nullable=False, default=0),  # counted before sending, so a crash leaves a trace
-    Column("shown", JsonText),  # how far an interrupted try got
+    Column("shown", Text),  # how far an interrupted try got
     Column("not_before", Double, nullable=False, default=0),
     Column("created_at", Double, nullable=False),
     Index("ix_outbox_destination", "destination", "id"),
@@ -96,7 +98,7 @@ requests = Table(
     Column("sent_at", Double),  # when its call last went out
     Column("due_at", Double),  # the next reminder, escalation or expiry
     Column("created_at", Double, nullable=False),
-    Column("body", JsonText, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
+    Column("body", Text, nullable=False),  # the rest of `approvals.request.Request`: revisions, votes, outcome
     Index("ix_requests_requester", "requester", "created_at"),
     Index("ix_requests_due", "due_at", **_where("due_at IS NOT NULL")),
     Index("ix_requests_state", "state", "requester"),
@@ -111,7 +113,7 @@ cards = Table(
     Column("role", Text, nullable=False),  # main, copy, status or closed
     Column("destination", Text, nullable=False),
     Column("thread", Text),
-    Column("shown", JsonText),  # what the platform has of it: channel, revision and messages
+    Column("shown", Text),  # what the platform has of it: channel, revision and messages
     sqlite_autoincrement=True,
 )
 
@@ -178,3 +180,8 @@ head = Table(
     Column("hash", Text, nullable=False),
     Column("paused", Boolean, nullable=False),
 )
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)

@@ -23,9 +23,9 @@ def verify(
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Check that no record was changed, removed or reordered. Exits 1 and names the first bad one otherwise."""
-    from agent_core.approvals import audit_log
+    from agent_core.audit import verifying
 
-    verdict = with_books(settings_from(config), lambda books: audit_log.verify(books.database, witness))
+    verdict = with_books(settings_from(config), lambda books: verifying.verify(books.database, witness))
     typer.echo(verdict.message)
     raise typer.Exit(0 if verdict.ok else 1)
 
@@ -38,8 +38,8 @@ def export(
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Write the record to standard output."""
-    from agent_core.approvals import audit_log
     from agent_core.approvals.people import People
+    from agent_core.audit import exporting
 
     start, end = _moment(since, "--since"), _moment(until, "--until", through=True)
     settings = settings_from(config)
@@ -49,7 +49,7 @@ def export(
 
     async def write(books: "Books") -> None:
         output = typer.get_binary_stream("stdout")
-        async for line in audit_log.export(books.database, form, since=start, until=end, people=accounts):
+        async for line in exporting.export(books.database, form, since=start, until=end, people=accounts):
             output.write(line.encode())
 
     with_books(settings, write)

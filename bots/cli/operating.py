@@ -43,15 +43,16 @@ def list_requests(
     limit: Annotated[int, typer.Option(min=1, max=10**6, help="The most to list.")] = 100,
 ) -> None:
     """List requests, newest first."""
-    from agent_core.approvals import books, explaining
+    from agent_core.approvals import explaining
     from agent_core.approvals.request import OPEN_STATES, State
+    from agent_core.approvals.request_rows import find
     from agent_core.storage.tables import requests
 
     choices = {"open": OPEN_STATES, "all": get_args(State)} | {one: (one,) for one in get_args(State)}
     if state not in choices:
         raise typer.BadParameter(f"choose one of {', '.join(choices)}", param_hint="--state")
     wanted = requests.c.state.in_(choices[state])
-    found = with_books(settings_from(config), lambda opened: opened.database.read(books.find, wanted, limit=limit))
+    found = with_books(settings_from(config), lambda books: books.database.read(find, wanted, limit=limit))
     typer.echo("\n".join(map(explaining.request_line, found)) or "No requests.")
 
 

@@ -1,6 +1,6 @@
 """What the demo's side panel shows: the tool server's books, and the audit chain."""
 
-from agent_core.approvals import audit_log
+from agent_core.audit import records, verifying
 from agent_core.events import native_id
 from agent_core.storage.database import Database
 from agent_core.text import Json
@@ -11,13 +11,13 @@ SHOWN = 100
 
 
 async def gather_evidence(books: Books, database: Database) -> Json:
-    verdict = await audit_log.verify(database)
-    records = [
+    verdict = await verifying.verify(database)
+    latest = [
         {"actor": ROLES.get(native_id(record.get("actor") or "")), "record": record}
-        for record in await audit_log.latest(database, SHOWN)
+        for record in await records.latest(database, SHOWN)
     ]
     return {
         "balance": f"{books.balance('EUR'):,.2f} EUR",
         "calls": books.entries()[::-1][:SHOWN],
-        "audit": {"records": records, "count": verdict.records, "problem": None if verdict.ok else verdict.message},
+        "audit": {"records": latest, "count": verdict.records, "problem": None if verdict.ok else verdict.message},
     }

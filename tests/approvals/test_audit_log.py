@@ -9,9 +9,11 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from sqlalchemy import delete, insert, select, update
 
-from agent_core.approvals import audit_log
-from agent_core.approvals.audit import GENESIS, Chain, chain_hash
-from agent_core.approvals.audit_log import Verdict, export, latest, verify
+from agent_core.audit import records
+from agent_core.audit.chain import GENESIS, Chain, chain_hash
+from agent_core.audit.exporting import export
+from agent_core.audit.records import latest
+from agent_core.audit.verifying import Verification, verify
 from agent_core.errors import RefusedError
 from agent_core.storage.database import open_database
 from agent_core.storage.tables import audit, head
@@ -70,13 +72,13 @@ async def exported(database, format_name, **filters):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(audit_log, "BATCH", 2)
+    monkeypatch.setattr(records, "BATCH", 2)
 
 
 async def test_an_untouched_chain_is_whole(database, small_batches):
-    assert await verify(database) == Verdict(True, 0, "The chain is whole: 0 records.")
+    assert await verify(database) == Verification(True, 0, "The chain is whole: 0 records.")
     await database.write(append, COUNT, memo="ü\u2028\x00")
-    assert await verify(database) == Verdict(True, 5, "The chain is whole: 5 records.")
+    assert await verify(database) == Verification(True, 5, "The chain is whole: 5 records.")
 
 
 async def test_changing_removing_or_reordering_any_record_is_caught(database, small_batches):
@@ -109,7 +111,7 @@ async def test_a_hash_from_a_card_exposes_a_chain_that_was_cut_or_rewritten(data
     on_card = (await database.write(start_again, COUNT))[:12]
     await database.write(append, 2)
     verdict = await verify(database, f" {on_card.upper()}… ")
-    assert verdict == Verdict(True, 7, f"The chain is whole: 7 records. The hash {on_card} is record 5.")
+    assert verdict == Verification(True, 7, f"The chain is whole: 7 records. The hash {on_card} is record 5.")
 
     await database.write(start_again, COUNT - 1)
     for rewritten in (0, 3):

@@ -6,7 +6,8 @@ from decimal import Decimal
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agent_core.approvals.editing import edited, fields_for
+from agent_core.approvals.forms.editing import edited
+from agent_core.approvals.forms.fields import fields_for
 from agent_core.approvals.money import Money
 from agent_core.content import MAX_FIELD_CHARS
 

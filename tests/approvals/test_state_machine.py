@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 from sqlalchemy import delete
 
-from agent_core.approvals import audit_log, controls, deadlines
+from agent_core.approvals import controls, deadlines
 from agent_core.approvals.books import Books
 from agent_core.approvals.gate import Gate
 from agent_core.approvals.judge import Judge
@@ -25,6 +25,7 @@ from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import Request, Revision, ToolRef, new_id
 from agent_core.approvals.rules import Rulebook
 from agent_core.approvals.signing import Signing
+from agent_core.audit import verifying
 from agent_core.errors import RefusedError
 from agent_core.events import Click, Origin, Place
 from agent_core.metrics import Metrics
@@ -277,7 +278,7 @@ def test_a_call_runs_at_most_once_only_as_signed_and_within_its_budget(database_
                 suppress_health_check=list(HealthCheck),
             ),
         )
-        assert loop.run_until_complete(audit_log.verify(database)).ok
+        assert loop.run_until_complete(verifying.verify(database)).ok
     finally:
         loop.run_until_complete(stack.aclose())
         loop.close()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import text
 
-from agent_core.approvals import audit_log
-from agent_core.approvals.books import find
+from agent_core.approvals.request_rows import find
+from agent_core.audit import verifying
 from agent_core.storage.database import open_database
 from bots.sandbox.slack.workspace import BOT_USER
 from tests.support.slack_reader import Reader
@@ -33,7 +33,7 @@ class Report:
 async def judge(office, invoices):
     team, workspace = office.team, office.slack.workspace
     async with open_database(team.database_url) as database:
-        requests, chain = await database.read(find), await audit_log.verify(database)
+        requests, chain = await database.read(find), await verifying.verify(database)
         stuck = await database.read(lambda c: c.scalars(text("SELECT id FROM inbox WHERE state <> 'done'")).all())
         doubts = await database.read(lambda c: c.scalars(text(_DOUBTS)).all())
     # A result that comes after its call was marked unknown is news, and gets an answer of its own.

@@ -1,7 +1,7 @@
 import pytest
 
 from agent_core.memory import tables
-from agent_core.storage.database import driver_of
+from agent_core.storage.connections import driver_of
 from tests.memory.desk import COLLEAGUE, DM, GENERAL, THREAD, TRAVEL, items
 
 

@@ -4,6 +4,7 @@ import asyncio
 
 from sqlalchemy import insert, text
 
+from agent_core.approvals.books import Books
 from agent_core.events import Message, Origin, Place
 from agent_core.runtime import inbox
 from agent_core.runtime.retention import Retention
@@ -81,15 +82,14 @@ async def test_a_message_that_arrives_during_a_pass_saves_its_conversation(team,
     await chat.say("The code word is apricot")
     await team.settled()
     team.skip(days=31)
-    books = team.service.desk.books
-    change = books.change
+    change = Books.change
 
     async def change_after_a_message(*args):
         await team.still_talks()
         return await change(*args)
 
     with monkeypatch.context() as patch:
-        patch.setattr(books, "change", change_after_a_message)
+        patch.setattr(Books, "change", change_after_a_message)
         await retention_of(team).apply()
 
     assert await team.count("transcript") == 2

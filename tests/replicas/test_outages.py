@@ -8,8 +8,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import text
 
-from agent_core.approvals.audit import Chain
-from agent_core.storage.database import Database, DatabaseUnavailableError, driver_of
+from agent_core.audit.chain import Chain
+from agent_core.storage.connections import driver_of
+from agent_core.storage.database import Database, DatabaseUnavailableError
 from tests.replicas.network import Cable, pgbouncer
 from tests.support.chat import until
 from tests.support.slack import SlackChat

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 from sqlalchemy import func, select, text
 
-from agent_core.approvals import audit_log
+from agent_core.audit import verifying
 from agent_core.runtime.pace import Pace
 from agent_core.settings import parse_settings
 from agent_core.storage import tables
@@ -116,7 +116,7 @@ class Team:
 
     async def audit(self):
         """The events on the record, oldest first, once the chain has been verified."""
-        assert (await audit_log.verify(self.service.database)).ok
+        assert (await verifying.verify(self.service.database)).ok
         records = select(tables.audit.c.record).order_by(tables.audit.c.seq)
         return await self.service.database.read(lambda connection: list(map(json.loads, connection.scalars(records))))
 

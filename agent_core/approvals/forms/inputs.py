@@ -8,10 +8,10 @@ from decimal import Decimal
 from typing import Any
 
 from agent_core.approvals.money import Money, as_decimal, decimals_in, decimals_of, in_own_units, shifted
-from agent_core.approvals.shapes import Shape
 from agent_core.content import MAX_FIELD_CHARS, FieldKind
 from agent_core.errors import CountersignError
 from agent_core.text import shorten, storable, to_json, visible
+from agent_core.tools.shapes import Shape
 
 MAX_JSON_DEPTH = 32
 _MAX_CHOICES = 25

@@ -1,4 +1,4 @@
-"""The forms behind Reply and Always allow. The Edit form's fields come from `editing`."""
+"""The forms behind Edit, Reply and Always allow, and what the last two give back."""
 
 from collections.abc import Mapping
 

@@ -1,0 +1,1 @@
+"""The forms behind a card's buttons."""

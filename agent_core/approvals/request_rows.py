@@ -1,0 +1,62 @@
+"""Storing and finding requests. Only `books.Transaction` writes them."""
+
+from sqlalchemy import ColumnElement, Connection, select, tuple_
+
+from agent_core.approvals.request import Request
+from agent_core.errors import RefusedError
+from agent_core.storage.sql import Sql
+from agent_core.storage.tables import requests
+from agent_core.text import Json, to_json
+
+_LOAD = Sql("SELECT body FROM requests WHERE id = :request")
+_ADD = Sql("""
+    INSERT INTO requests (id, key, requester, state, revision, digest, sent_at, due_at, created_at, body)
+    VALUES (:id, :key, :requester, :state, :revision, :digest, :sent_at, :due_at, :created_at, :body)""")
+_SAVE = Sql("""
+    UPDATE requests SET state = :state, revision = :revision, digest = :digest, sent_at = :sent_at, due_at = :due_at,
+        body = :body
+    WHERE id = :id""")
+
+
+def load(connection: Connection, request_id: str) -> Request:
+    body = _LOAD.scalar(connection, request=request_id)
+    if body is None:
+        raise RefusedError(f"There is no request {request_id}.")
+    return Request.stored_as(body)
+
+
+def find(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Request]:
+    """The requests that meet the conditions, newest first."""
+    query = select(requests.c.body).where(*conditions).order_by(requests.c.created_at.desc()).limit(limit)
+    return [Request.stored_as(body) for body in connection.scalars(query)]
+
+
+def waiting_after(connection: Connection, last: Request | None) -> list[Request]:
+    """The next page of waiting requests, oldest first."""
+    order = (requests.c.created_at, requests.c.id)
+    later = tuple_(*order) > ((last.created_at, last.id) if last else (0.0, ""))
+    query = select(requests.c.body).where(requests.c.state == "waiting", later).order_by(*order).limit(500)
+    return [Request.stored_as(body) for body in connection.scalars(query)]
+
+
+def add(connection: Connection, request: Request) -> None:
+    _ADD.run(connection, **_columns(request))
+
+
+def save(connection: Connection, request: Request) -> None:
+    _SAVE.run(connection, **_columns(request))
+
+
+def _columns(request: Request) -> Json:
+    return {
+        "id": request.id,
+        "key": request.key,
+        "requester": request.requester.user,
+        "created_at": request.created_at,
+        "state": request.state,
+        "revision": request.revision,
+        "digest": request.digest,
+        "sent_at": request.sent_at,
+        "due_at": min(request.deadlines().values(), default=None),
+        "body": to_json(request.model_dump(mode="json", exclude_defaults=True)),
+    }
