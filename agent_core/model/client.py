@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-import random
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 import httpx2
 import openai
+import tenacity
 
 from agent_core.agent.messages import Reply, user_message
 from agent_core.model import summary
@@ -33,7 +33,7 @@ class Model:
     def __init__(self, endpoints: Sequence[Endpoint], concurrency: int, backoff: float) -> None:
         self._endpoints = endpoints
         self._slots = asyncio.Semaphore(concurrency)
-        self._backoff = backoff
+        self._backoff = tenacity.wait_exponential(backoff) + tenacity.wait_random(0, backoff / 2)
 
     async def reply(
         self, system: str, messages: Sequence[Json], tools: Sequence[Json], on_text: OnText | None = None
@@ -80,16 +80,22 @@ class Model:
             async with self._slots:  # not held while backing off
                 return await endpoint.ask(system, messages, tools, on_text)
 
-        # Not tenacity, whose set-up for each call would add a tenth to the call's CPU time.
-        for retries in range(RETRIES):
-            try:
-                return await attempt()
-            except TransientModelError as error:
-                if error.retry_after > LONGEST_RETRY_AFTER:
-                    raise
-                jitter = random.random() / 2  # noqa: S311
-                await asyncio.sleep(error.retry_after + self._backoff * (2**retries + jitter))
-        return await attempt()
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception(_is_worth_retrying),
+            stop=tenacity.stop_after_attempt(1 + RETRIES),
+            wait=self._pause,
+            reraise=True,
+        )
+        return await retrying(attempt)
+
+    def _pause(self, state: tenacity.RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        assert isinstance(error, TransientModelError)
+        return error.retry_after + self._backoff(state)
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    return isinstance(error, TransientModelError) and error.retry_after <= LONGEST_RETRY_AFTER
 
 
 @asynccontextmanager
