@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import AsyncGenerator, Sequence
-from typing import Any, Self
+from typing import Self
 
 import httpx2
 import openai
 from langchain_openai import ChatOpenAI
+from yarl import URL
 
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json
@@ -25,9 +26,13 @@ class RawChat(ChatOpenAI):
     That also skips tracing, the client's walk over every request, and a pydantic model for every chunk.
     """
 
+    # Given only a path, the client joins it to `base_url` at every call, and garbles a query such as `?api-version=`.
+    completions_url: str
+
     @classmethod
     def connect(cls, settings: ModelSettings, http: httpx2.AsyncClient) -> Self:
         key = settings.api_key.get_secret_value() if settings.api_key else "none"
+        base = URL(settings.url)
 
         async def async_key() -> str:  # given only this, ChatOpenAI builds no synchronous client
             return key
@@ -38,6 +43,7 @@ class RawChat(ChatOpenAI):
         return cls(
             model=settings.name,
             base_url=settings.url,
+            completions_url=str((base / "chat/completions").with_query(base.query)),
             api_key=async_key,
             streaming=settings.streaming,
             temperature=settings.temperature,
@@ -50,7 +56,7 @@ class RawChat(ChatOpenAI):
     async def raw_chunks(self, messages: Sequence[Json], tools: Sequence[Json]) -> AsyncGenerator[Json, None]:
         """Yield each chunk of a streamed response, or the whole of an unstreamed one."""
         stream = await self.root_async_client.post(
-            "/chat/completions",
+            self.completions_url,
             content=json.dumps(self._body(messages, tools), ensure_ascii=False).encode(errors="replace"),
             cast_to=object,
             stream=True,
@@ -72,7 +78,7 @@ class RawChat(ChatOpenAI):
                 raise openai.APIError(str(failure), response.request, body=failure)
             yield whole
 
-    def _body(self, messages: Sequence[Json], tools: Sequence[Json]) -> dict[str, Any]:
+    def _body(self, messages: Sequence[Json], tools: Sequence[Json]) -> Json:
         params = self._default_params
         usage = {"stream_options": {"include_usage": True}} if self.streaming else {}
         extra = params.pop("extra_body")

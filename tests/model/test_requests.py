@@ -84,6 +84,15 @@ async def test_the_operator_chooses_streaming_temperature_and_extra_fields(serve
     assert options == {"model": "fake-model", "stream": False, "temperature": 0, **extra}
 
 
+@pytest.mark.parametrize("query", ["", "?api-version=2024-10-21"])
+@pytest.mark.parametrize("slash", ["", "/"])
+async def test_the_path_is_added_to_the_address_before_its_query(server, connect, slash, query):
+    chat = await connect(base_url=f"{server.url}{slash}{query}")
+
+    assert await chat.still_works()
+    assert server.paths == [f"/v1/chat/completions{query}"]
+
+
 @pytest.mark.parametrize("api_key", ["sk-fake-model-key", None])
 async def test_nothing_is_adopted_from_the_environment(server, fallback, connect, monkeypatch, api_key):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "ORGANIZATION", "PROJECT_ID"):

@@ -45,6 +45,7 @@ class FakeModel:
         self.requests = []  # bodies, without those that ask for a summary
         self.summary_requests = []
         self.headers = []  # of every request
+        self.paths = []  # of every request, with the query
         self.violations = []
         self.summary = "Earlier, the team talked about a few things."
         self.refused_keys = set()  # keys that this provider does not know, in the body, a message or a call
@@ -121,6 +122,7 @@ class FakeModel:
         for_summary = bool(body.get("messages")) and body["messages"][0].get("content") == SUMMARY_INSTRUCTIONS
         if self.record:
             self.headers.append(request.headers)
+            self.paths.append(request.path_qs)
             (self.summary_requests if for_summary else self.requests).append(body)
         step = self._refusal(request, body, len(raw))
         if not step:
