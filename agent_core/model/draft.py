@@ -8,6 +8,14 @@ from agent_core.text import Json
 
 MAX_CHARS = 500_000
 
+# The early endings are listed because the words for a proper one are countless: "stop", "eos", "end_turn"…
+_STOPPED_EARLY = {
+    *("length", "content_filter"),  # OpenAI
+    *("model_length", "error"),  # Mistral
+    *("insufficient_system_resource", "aborted"),  # DeepSeek
+    *("abort", "repetition"),  # vLLM
+}
+
 
 @dataclass
 class DraftCall:
@@ -36,8 +44,8 @@ class Draft:
 
     @property
     def cut_off(self) -> bool:
-        """Whether the reply hit a length limit, or its stream stopped with no sign of having finished."""
-        return self.finish_reason == "length" or not self.finish_reason
+        """Whether the server stopped the reply early, or its stream ended with no sign of having finished."""
+        return not self.finish_reason or self.finish_reason in _STOPPED_EARLY
 
     def add(self, chunk: Json) -> None:
         """Take in a streamed chunk or a whole response."""
@@ -50,7 +58,7 @@ class Draft:
         self.started = True
         choice = chunk["choices"][0]
         whole = "delta" not in choice and "message" in choice
-        self.finish_reason = choice.get("finish_reason") or ("stop" if whole else self.finish_reason)
+        self.finish_reason = str(choice.get("finish_reason") or "") or ("stop" if whole else self.finish_reason)
         delta = choice.get("message" if whole else "delta") or {}
         text = text_of(delta.get("content") or delta.get("refusal"))
         self.content += text

@@ -43,7 +43,10 @@ async def test_arguments_that_stop_halfway_never_run(server, streamed, finish_re
     assert await streamed.still_works()
 
 
-@pytest.mark.parametrize("finish_reason", ["length", None])
+@pytest.mark.parametrize(
+    "finish_reason",
+    [None, "length", "content_filter", "error", "model_length", "insufficient_system_resource", "abort", "repetition"],
+)
 async def test_a_call_cut_before_its_arguments_is_not_taken_for_one_without_any(server, streamed, finish_reason):
     server.will_send_deltas(piece("pay", "", index=0, id="a"), finish_reason=finish_reason)
 

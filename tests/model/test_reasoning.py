@@ -77,6 +77,8 @@ async def test_text_is_shown_before_the_reply_ends(server, streamed):
         ({"content": "<think>早上好"}, "length", "", CUT_OFF),
         ({"content": None, "reasoning_content": "hm"}, "stop", "", EMPTY),
         ({"content": "The total is"}, "length", "The total is", CUT_OFF),
+        ({"content": "The total is"}, "insufficient_system_resource", "The total is", CUT_OFF),
+        ({"content": "The total is 5."}, "eos", "The total is 5.", None),
         ({"content": None}, "content_filter", "", FILTERED),
         ({"content": None, "refusal": "I cannot."}, "stop", "I cannot.", None),
         ({"content": [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Hi"}]}, "stop", "Hi", None),
