@@ -17,12 +17,14 @@ The next message brings its result. Never write a result yourself.
 When you need no tool, or have what you need, answer in plain words.
 Your tools, with the JSON Schema of each one's action_input:"""
 
+_LENIENT = json.JSONDecoder(strict=False)  # finds objects and answers; arguments are read again, strictly
+
 _MARKER = "FINAL_ANSWER:"
-_FINAL = re.compile(r"final[ _]answer", re.IGNORECASE)
+_FINAL_NAME = re.compile(r"final[ _]answer", re.IGNORECASE)
 _FINAL_MARKER = re.compile(r"FINAL_ANSWER[:：]|^Final Answer[:：]", re.MULTILINE)
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|action\b)""")
 _ACTION_NAME = re.compile(r"""\baction["'”]?\s*[:：]\s*["'“]([^"'”\n]*)""")
-_LABELS = re.compile(r"\AThought:|(?:Action:\s*)?(?:```\w*\s*)?(?:\[\s*)?\Z")
+_LEAD_IN = re.compile(r"\AThought:|(?:Action:\s*)?(?:```\w*\s*)?(?:\[\s*)?\Z")
 # The older ReAct form: "Action: pay", then "Action Input: {...}". Models put the labels in bold, or number them.
 _COLON = r"(?: \d{1,2})?\*{0,2}[:：]\*{0,2}"
 _ACTION_LABEL = rf"\*{{0,2}}\b(?:Action|ACTION){_COLON}"
@@ -72,23 +74,23 @@ def read(text: str, tools: Collection[str]) -> tuple[str, Action | None]:
     position = 0
     while found := _OBJECT_START.search(text, position, min(end, labelled.start()) if labelled else end):
         try:
-            value, position = json.JSONDecoder(strict=False).raw_decode(text, found.start())
+            value, position = _LENIENT.raw_decode(text, found.start())
         except (ValueError, RecursionError):
             # Look no further: an object inside a broken one may be an argument that only looks like an action.
             named = _ACTION_NAME.search(text, found.start())
-            if named and _FINAL.fullmatch(named[1]):
+            if named and _FINAL_NAME.fullmatch(named[1]):
                 return "", Action("final_answer", {}, _BROKEN_ANSWER)
             if named and (named[1] in tools or "action_input" in text):
                 return _unlabelled(text[: found.start()]), Action(named[1], {}, _BROKEN)
             break
         name = value.get("action")
-        if isinstance(name, str) and _FINAL.fullmatch(name):
+        if isinstance(name, str) and _FINAL_NAME.fullmatch(name):
             if "action_input" not in value and len(value) > 1:
                 return "", Action("final_answer", {}, _BROKEN_ANSWER)
             answer = value.get("action_input") or ""
             return (answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)).strip(), None
         if isinstance(name, str) and (name in tools or "action_input" in value):
-            return _unlabelled(text[: found.start()]), _action(name, text[found.start() : position])
+            return _unlabelled(text[: found.start()]), _read_object(name, text[found.start() : position])
         if labelled and labelled.start() < position:  # it was only quoted, inside that object
             labelled = _labelled_action(text, position, tools)
     if labelled:
@@ -121,12 +123,12 @@ def _read_labelled(labelled: re.Match[str], words: str) -> tuple[str, Action | N
     if not labelled["input"]:
         return words, Action(name.partition("(")[0], {}, _BROKEN)
     given = _INPUT_END.split(labelled.string[labelled.end() :], maxsplit=1)[0].strip()
-    if _FINAL.fullmatch(name):
+    if _FINAL_NAME.fullmatch(name):
         return given, None
     if given.rstrip("`\n").lower() in {"", "none", "null"}:
         return words, Action(name, {})
     with suppress(ValueError, RecursionError):  # only to find where it ends: `parse_arguments` names any fault
-        given = given[: json.JSONDecoder(strict=False).raw_decode(given)[1]]
+        given = given[: _LENIENT.raw_decode(given)[1]]
     try:
         return words, Action(name, parse_arguments(given))
     except ArgumentsError as error:
@@ -135,10 +137,10 @@ def _read_labelled(labelled: re.Match[str], words: str) -> tuple[str, Action | N
 
 def _unlabelled(words: str) -> str:
     """Without the ReAct labels and the opening fence that models put around an action."""
-    return _LABELS.sub("", words).strip()
+    return _LEAD_IN.sub("", words).strip()
 
 
-def _action(name: str, source: str) -> Action:
+def _read_object(name: str, source: str) -> Action:
     try:
         action = parse_arguments(source)
         if "action_input" not in action and len(action) > 1:

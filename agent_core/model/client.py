@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -53,8 +54,8 @@ class Model:
 
     async def summarise(self, previous: str, messages: Sequence[Json]) -> str:
         """Fold messages into the running summary, in several calls if they are too long for one."""
-        context = min(endpoint.settings.context_tokens or 10**6 for endpoint in self._endpoints)
-        limit = min(summary.SUMMARY_TOKENS, context // 6)
+        context = min(endpoint.settings.context_tokens or sys.maxsize for endpoint in self._endpoints)
+        limit = min(summary.SUMMARY_TOKENS, context // 6)  # with a batch, half of the smallest window
         text = summary.clip(previous, limit)
         for batch in summary.batches(messages, min(summary.BATCH_TOKENS, context // 3)):
             reply = await self.reply(summary.INSTRUCTIONS, [user_message(summary.question(text, batch))], ())

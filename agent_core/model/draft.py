@@ -32,9 +32,9 @@ class Draft:
     reasoning_content: str | None = None
     extra_content: Any = None
     finish_reason: str | None = None
-    usage: tuple[int, int] | None = None
-    started: bool = False
-    size: int = 0
+    usage: tuple[int, int] | None = None  # tokens in and out
+    has_choice: bool = False
+    size: int = 0  # characters of text, reasoning and calls
     _calls: list[DraftCall] = field(default_factory=list)
     _open: dict[object, DraftCall] = field(default_factory=dict)  # the latest call at each index
 
@@ -55,12 +55,12 @@ class Draft:
             if usage:  # the closing chunk, which is all that some servers send to mark the end
                 self.finish_reason = self.finish_reason or "stop"
             return
-        self.started = True
+        self.has_choice = True
         choice = chunk["choices"][0]
         whole = "delta" not in choice and "message" in choice
         self.finish_reason = str(choice.get("finish_reason") or "") or ("stop" if whole else self.finish_reason)
         delta = choice.get("message" if whole else "delta") or {}
-        text = text_of(delta.get("content") or delta.get("refusal"))
+        text = _text_of(delta.get("content") or delta.get("refusal"))
         self.content += text
         self.size += len(text)
         if isinstance(reasoning := delta.get("reasoning_content"), str):
@@ -91,7 +91,7 @@ class Draft:
         self.size += len(name)
 
 
-def text_of(content: str | list[Json] | None) -> str:
+def _text_of(content: str | list[Json] | None) -> str:
     """A message's text, whether it is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(block["text"] for block in content if block.get("type") == "text")

@@ -6,19 +6,20 @@ from typing import Any
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json, fingerprint
 
-_ORIGIN = "echo_for"  # stored beside the fields, and never sent
+_PROVIDER = "echo_for"  # stored beside the fields, and never sent
 _FIELDS = ("reasoning_content", "extra_content")
 _UNSIGNED = {"thought_signature": "skip_thought_signature_validator"}  # Gemini's value for calls it did not sign
 
 
-def origin(settings: ModelSettings) -> str:
+def provider_of(settings: ModelSettings) -> str:
+    """A short mark for this model at this address. The address itself may hold a key, and is not stored."""
     return fingerprint([settings.url, settings.name])[:8]
 
 
 def stamped(provider: str, **fields: Any) -> Json:
     """An `echo` that remembers which provider it came from."""
     echo = {key: value for key, value in fields.items() if value is not None}
-    return {**echo, _ORIGIN: provider} if echo else {}
+    return {**echo, _PROVIDER: provider} if echo else {}
 
 
 def for_provider(provider: str, messages: Sequence[Json]) -> list[Json]:
@@ -30,7 +31,7 @@ def for_provider(provider: str, messages: Sequence[Json]) -> list[Json]:
 
 def _own(provider: str, stored: Json) -> Json:
     part = dict(stored)
-    if part.pop(_ORIGIN, provider) != provider:
+    if part.pop(_PROVIDER, provider) != provider:
         part = {key: value for key, value in part.items() if key not in _FIELDS}
     if "tool_calls" in part:
         part["tool_calls"] = [_own(provider, call) for call in part["tool_calls"]]

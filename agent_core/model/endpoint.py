@@ -22,10 +22,12 @@ from agent_core.text import Json, Redactor
 logger = logging.getLogger(__name__)
 
 OnText = Callable[[str], None]
-CountTokens = Callable[[int, int], None]
+CountTokens = Callable[[int, int], None]  # in and out
 
 
 class Endpoint:
+    """One model at one address. `ask` raises `ModelError`, and never tries twice."""
+
     def __init__(
         self, settings: ModelSettings, http: httpx2.AsyncClient, redact: Redactor, count_tokens: CountTokens
     ) -> None:
@@ -72,7 +74,7 @@ class Endpoint:
                     looked_at = len(draft.content)
                     if (text := self._preview(draft.content)) and text != shown:
                         on_text(shown := text)
-        if not draft.started:
+        if not draft.has_choice:
             raise ValueError("it holds no choices")
         return draft
 

@@ -25,6 +25,7 @@ UNREADABLE = "The model's server sent something that is not a chat reply, so the
 
 
 def explain(error: openai.APIError, redact: Redactor) -> ModelError:
+    """The error for the asker. Its class says whether to retry, to trim, or to turn to the fallback."""
     if isinstance(error, openai.APIConnectionError):
         return TransientModelError("The model's server could not be reached; please try again in a while.")
     status = _status(error)

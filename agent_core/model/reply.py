@@ -14,6 +14,7 @@ from agent_core.model.draft import Draft, DraftCall
 from agent_core.model.reasoning import without_reasoning
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json, storable
+from agent_core.tools.tool import sanitised
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,6 @@ FILTERED = "The model's provider withheld the reply, or part of it."
 CALL_AS_TEXT = "The model wrote a tool call as text instead of making it, so that call did not run."
 
 _CALL_CUT_OFF = "Your reply was cut off before this call was complete."
-_BAD_NAME_CHARACTER = re.compile(r"[^a-zA-Z0-9_-]")
 _RANDOM_ID = re.compile(r"[a-zA-Z0-9_-]{9,40}")  # shorter ones, such as call_0, come round again
 _WRAPPING = r"(?:(?:```[a-z_]*|<tool_call>|\[TOOL_CALLS\]|\[)\s*){0,3}"
 _MAY_BE_CALL = re.compile(rf"{_WRAPPING}(?:\{{|`*\Z)")
@@ -41,46 +41,40 @@ def new_call_id() -> str:
     return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
 
 
-def clean(text: str) -> str:
-    return storable(well_formed(text))
-
-
 def preview(settings: ModelSettings, content: str) -> str:
     """What may be shown of an unfinished reply."""
-    text = clean(without_reasoning(content, finished=False))
+    text = _clean(without_reasoning(content, finished=False))
     if settings.tool_calling == "text":
         return actions.preview(text)
     return "" if _MAY_BE_CALL.match(text) else text
 
 
 def read_reply(settings: ModelSettings, draft: Draft, messages: Sequence[Json], tools: Sequence[Json]) -> Reply:
+    """A call that must not run is kept, with its `problem`, so that the model can be told."""
     names = [tool["function"]["name"] for tool in tools]
-    origin = echoes.origin(settings)
+    provider = echoes.provider_of(settings)
     text = without_reasoning(draft.content)
-    calls = [_read_call(call, origin, cut_off=draft.cut_off) for call in draft.calls[: MAX_CALLS + 1]]
-    if len(calls) > MAX_CALLS:
-        problem = f"A reply may hold {MAX_CALLS} calls. This one and the {len(draft.calls) - len(calls)} after it"
-        calls[-1] = replace(calls[-1], args={}, problem=f"{problem} were dropped.")
+    calls = _native_calls(draft, provider)
     if settings.tool_calling == "text" and not calls:
         text, action = actions.read(text, names)
-        if action and draft.cut_off and not action.args:
-            action = replace(action, problem=_CALL_CUT_OFF)
-        calls = [Call("", action.name, action.args, action.problem)] if action else []
-
+        if action:
+            problem = _CALL_CUT_OFF if draft.cut_off and not action.args else action.problem
+            calls = [Call("", action.name, action.args, problem)]
     notice = None
     if not calls:
         text, notice = _check_answer(text, draft, names)
     taken = {call["id"] for message in messages for call in message.get("tool_calls", ())}
-    reasoning = draft.reasoning_content and clean(draft.reasoning_content)
+    reasoning = draft.reasoning_content and _clean(draft.reasoning_content)
     return Reply(
-        text=clean(text),
+        text=_clean(text),
         calls=tuple(_with_own_id(_with_valid_name(call, names), taken) for call in calls),
-        echo=echoes.stamped(origin, reasoning_content=reasoning, extra_content=draft.extra_content),
+        echo=echoes.stamped(provider, reasoning_content=reasoning, extra_content=draft.extra_content),
         notice=notice,
     )
 
 
 def _check_answer(text: str, draft: Draft, names: Sequence[str]) -> tuple[str, str | None]:
+    """The text of a reply without calls, and a notice if it is not a whole answer."""
     written = _WRITTEN_CALL.search(text) if names else None
     if written and (written.start() == 0 or (written["name"] or written["tag"]) in names):
         logger.warning(
@@ -95,8 +89,18 @@ def _check_answer(text: str, draft: Draft, names: Sequence[str]) -> tuple[str, s
     return text, None if text else EMPTY
 
 
-def _read_call(draft: DraftCall, origin: str, *, cut_off: bool) -> Call:
-    call = Call(draft.id, draft.name, {}, echo=echoes.stamped(origin, extra_content=draft.extra_content))
+def _native_calls(draft: Draft, provider: str) -> list[Call]:
+    """The first call past the limit is kept, to tell the model about itself and the rest."""
+    calls = [_read_call(call, provider, cut_off=draft.cut_off) for call in draft.calls[: MAX_CALLS + 1]]
+    if len(calls) > MAX_CALLS:
+        rest = len(draft.calls) - len(calls)
+        problem = f"A reply may hold {MAX_CALLS} calls. This one and the {rest} after it were dropped."
+        calls[-1] = replace(calls[-1], args={}, problem=problem)
+    return calls
+
+
+def _read_call(draft: DraftCall, provider: str, *, cut_off: bool) -> Call:
+    call = Call(draft.id, draft.name, {}, echo=echoes.stamped(provider, extra_content=draft.extra_content))
     if not draft.arguments.strip() and not cut_off:
         return call
     try:
@@ -106,7 +110,7 @@ def _read_call(draft: DraftCall, origin: str, *, cut_off: bool) -> Call:
 
 
 def _with_valid_name(call: Call, names: Sequence[str]) -> Call:
-    valid = _BAD_NAME_CHARACTER.sub("_", call.name[:64]) or "unnamed"
+    valid = sanitised(call.name[:64]) or "unnamed"
     if valid == call.name:
         return call
     # The mended name only keeps later requests valid. It must not run, even if a tool has that name.
@@ -118,3 +122,7 @@ def _with_own_id(call: Call, taken: set[str]) -> Call:
         call = replace(call, id=new_call_id())
     taken.add(call.id)
     return call
+
+
+def _clean(text: str) -> str:
+    return storable(well_formed(text))

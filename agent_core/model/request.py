@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from agent_core.agent.messages import Exchange, tool_message
 from agent_core.agent.window import estimate_tokens, fit
 from agent_core.model import actions, echoes
-from agent_core.model.draft import text_of
 from agent_core.model.errors import ContextOverflowError
 from agent_core.settings.agent import ModelSettings
 from agent_core.text import Json
@@ -27,7 +26,7 @@ def wire_messages(settings: ModelSettings, system: str, messages: Sequence[Json]
     if in_text:
         ready = _alternating(actions.as_text(messages))
     else:
-        ready = echoes.for_provider(echoes.origin(settings), _alternating(messages))
+        ready = echoes.for_provider(echoes.provider_of(settings), _alternating(messages))
     return [{"role": "system", "content": system}, *ready] if system else ready
 
 
@@ -38,8 +37,7 @@ def _paired(messages: Sequence[Json]) -> Iterator[Json]:
         if message["role"] == "tool":
             if (call_id := message["tool_call_id"]) in unanswered:
                 unanswered.remove(call_id)
-                text = text_of(message["content"])
-                yield tool_message(call_id, text if text.strip() else NO_OUTPUT)
+                yield tool_message(call_id, message["content"] if message["content"].strip() else NO_OUTPUT)
         elif message.get("tool_calls") or (message["content"] or "").strip():
             yield from (tool_message(call_id, UNFINISHED) for call_id in unanswered)
             unanswered = [call["id"] for call in message.get("tool_calls", ())]
@@ -65,6 +63,7 @@ def _within(context_tokens: int, fixed: int, messages: Sequence[Json]) -> list[J
 
 
 def _alternating(messages: Iterable[Json]) -> list[Json]:
+    """Join neighbours of the same role, and let the assistant speak between a result and a user."""
     result: list[Json] = []
     for message in messages:
         roles = (result[-1]["role"] if result else None, message["role"])

@@ -41,6 +41,7 @@ def batches(messages: Sequence[Json], tokens: int) -> Iterator[str]:
 
 
 def clip(text: str, tokens: int) -> str:
+    """Cut to fit. One cut may not do, since some characters cost more than others."""
     while (size := estimate_tokens(text)) > tokens:
         text = shorten(text, len(text) * tokens // size)
     return text

@@ -15,7 +15,6 @@ ASK, AGAIN = user_message("Pay them"), user_message("还在吗？")
 CALL = assistant_message(Reply("", (Call("a", "pay", {}),)))
 TWO_CALLS = assistant_message(Reply("", (Call("a", "pay", {}), Call("b", "lookup", {}))))
 PAID, END = tool_message("a", "Paid."), assistant_message(Reply(END_OF_TURN))
-BLOCKS = [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]
 JOINED = user_message("Pay them\n\n还在吗？")
 
 REPAIRS = {
@@ -27,7 +26,6 @@ REPAIRS = {
     "adjacent user messages": ([ASK, AGAIN], [JOINED]),
     "words and then a call": ([ASK, END, CALL, PAID], [ASK, {**CALL, "content": END_OF_TURN}, PAID]),
     "an empty result": ([ASK, CALL, tool_message("a", "")], [ASK, CALL, tool_message("a", NO_OUTPUT)]),
-    "a result in blocks": ([ASK, CALL, tool_message("a", BLOCKS)], [ASK, CALL, tool_message("a", "a\nb")]),
 }
 
 
@@ -44,6 +42,7 @@ async def test_stored_messages_are_sent_in_a_shape_that_strict_servers_take(serv
 UNPARSABLE = {**CALL, "tool_calls": [{"id": "a", "function": {"name": "pay", "arguments": "{"}}]}
 FAULTS = {
     **{name: stored for name, (stored, _) in REPAIRS.items()},
+    "a result in blocks": [ASK, CALL, tool_message("a", [{"type": "text", "text": "Paid."}])],
     "a second system message": [SYSTEM, ASK],
     "an empty id": [ASK, assistant_message(Reply("", (Call("", "pay", {}),))), tool_message("", "Paid.")],
     "a bad name": [ASK, assistant_message(Reply("", (Call("a", "bank.pay", {}),))), PAID],
