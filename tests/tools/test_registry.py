@@ -143,7 +143,7 @@ async def test_schemas_are_mended_for_the_model_only(scripted, start, schema, me
         ({"name": "odd"}, "s.odd is left out: its input schema does not describe"),
         ({"name": "odd", "inputSchema": {"required": True}}, "s.odd is left out: its input schema is not valid"),
         ({"name": "odd", "inputSchema": OBJECT, "execution": {"taskSupport": "required"}}, "only as an MCP task"),
-        ({"name": "pay", "inputSchema": OBJECT}, "listed twice"),
+        ({"name": "pay", "inputSchema": OBJECT}, "s.pay is listed twice. The first is used."),
         ({"inputSchema": OBJECT}, "lists a tool without a name"),
     ],
 )

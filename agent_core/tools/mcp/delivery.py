@@ -17,10 +17,9 @@ import httpx
 from mcp import McpError
 from mcp.types import JSONRPCError
 
+from agent_core.tools.mcp.failures import LOST, refused, unreachable
 from agent_core.tools.tool import NotSentError, OutcomeUnknownError
 
-CLOSED = "The server closed the connection."
-LOST = "The connection was lost before the answer came."
 _BEFORE_SENDING = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _TURNED_AWAY = {401, 403, 413}
 _ERROR_BYTES = 65_536
@@ -42,6 +41,7 @@ class Delivery:
             self.failure.set_result(error)
 
     def lose(self, reason: str) -> None:
+        """Give up on an answer. Only a request that never left counts as not sent."""
         self.fail(OutcomeUnknownError(LOST) if self.may_have_arrived else SessionGoneError(reason))
 
     def lose_unless_answered(self, turns: int = 20) -> None:
@@ -62,6 +62,7 @@ class WatchingClient(httpx.AsyncClient):
         self._deliveries = deliveries
 
     async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        """A message that fails is answered here with 202, which the MCP client takes as no news yet."""
         if request.method == "GET":
             return await super().send(request, **options)
         if request.method == "DELETE":  # saying goodbye is a courtesy, and must not hold up an exit
@@ -146,32 +147,6 @@ class _ReadToEnd(httpx.AsyncByteStream):
             await self._stream.aclose()
 
 
-def unreachable(error: httpx.RequestError) -> str:
-    url = error.request.url  # its path and query often hold a key, and are never shown
-    cause = str(error) or type(error).__name__
-    return f"Cannot connect to {url.scheme}://{url.netloc.decode()} ({cause}). Start the server, or check its `url`."
-
-
-def refused(response: httpx.Response) -> str:
-    status, challenge = response.status_code, response.headers.get("www-authenticate", "")
-    has_token = "authorization" in response.request.headers
-    if status == 401 and ("resource_metadata" in challenge or ("bearer" in challenge.lower() and not has_token)):
-        advice = (
-            "It demands OAuth, which Countersign does not speak. Reach it through a stdio bridge that does: "
-            'command = "npx", args = ["-y", "mcp-remote", "<its URL>"]. '
-            "If it also takes a fixed token, put a valid one in `headers`."
-        )
-    elif status in {401, 403}:
-        advice = "Check the credentials in its `headers` or `url`."
-    elif status in {400, 404} and "mcp-session-id" in response.request.headers:
-        advice = "It may have been restarted."
-    elif status in {400, 404, 405, 406} or response.is_redirect:
-        advice = "Check its `url` and `transport`."
-    else:
-        advice = ""
-    return f"The server answered HTTP {status}. {advice}".strip()
-
-
 def _is_followed(response: httpx.Response) -> bool:
     """Whether this is a redirect within the server, such as from /mcp to /mcp/, which the MCP client follows."""
     target = response.next_request
@@ -179,6 +154,7 @@ def _is_followed(response: httpx.Response) -> bool:
 
 
 async def _start_of(response: httpx.Response) -> bytes:
+    """Enough of an error's body to hold a JSON-RPC error. The rest may never end."""
     body = b""
     with anyio.move_on_after(1), contextlib.suppress(httpx.HTTPError):
         async for chunk in response.aiter_bytes():

@@ -4,27 +4,23 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
-from functools import partial
 from typing import Any
 
 from mcp import McpError, types
 
 from agent_core.settings.mcp import McpServerSettings
 from agent_core.text import Json, Redactor, shorten, storable, to_json
-from agent_core.tools.dialects import respelled
 from agent_core.tools.mcp.content import as_result
-from agent_core.tools.mcp.delivery import CLOSED, LOST, SessionGoneError
+from agent_core.tools.mcp.delivery import SessionGoneError
+from agent_core.tools.mcp.failures import CLOSED, LOST, SILENT, STOPPING
+from agent_core.tools.mcp.listing import read_listing
 from agent_core.tools.mcp.session import Session
-from agent_core.tools.schemas import flaw
 from agent_core.tools.tool import CallContext, NotSentError, OutcomeUnknownError, Result, Tool
 from agent_core.tools.waiting import ToolTasks
 
 logger = logging.getLogger(__name__)
 
 MOST_PAGES = 200
-_SILENT = "The server does not answer. Check that it is running, and that its `transport` is right."
-_STOPPING = "The bot is stopping."
 
 
 class McpServer:
@@ -49,7 +45,7 @@ class McpServer:
         self._on_change = on_change
         self._listed: list[Any] | None = None
         self._session: Session | None = None
-        self._unclosed: set[Session] = set()
+        self._unclosed: set[Session] = set()  # the live one, and retired ones with calls in flight
         self._connecting: asyncio.Task[None] | None = None
         self._keeping: asyncio.Task[None] | None = None
         self._needs_check = asyncio.Event()
@@ -64,7 +60,7 @@ class McpServer:
         for task in filter(None, (self._keeping, self._connecting)):
             task.cancel()
         for session in self._unclosed:
-            session.abort(_STOPPING)
+            session.abort(STOPPING)
         await asyncio.gather(*(session.holder for session in self._unclosed), return_exceptions=True)
 
     async def try_connecting(self) -> Session | None:
@@ -74,7 +70,7 @@ class McpServer:
                 self._connecting = self._background.start(self._connect())
             await asyncio.wait([self._connecting], timeout=self._timing.connect)
             if not self._live() and not self._connecting.done():
-                self._note_outage(self.outage or _SILENT)
+                self._note_outage(self.outage or SILENT)
         return self._live()
 
     def _live(self) -> Session | None:
@@ -96,7 +92,7 @@ class McpServer:
                 return await self._background.result(self._send(session, params), name, self._settings.timeout)
             except SessionGoneError as error:
                 reason = str(error)
-        raise NotSentError(f"The {self.name} server is unavailable. {reason or _STOPPING}")
+        raise NotSentError(f"The {self.name} server is unavailable. {reason or STOPPING}")
 
     async def _send(self, session: Session, params: types.CallToolRequestParams) -> Result:
         try:
@@ -108,6 +104,7 @@ class McpServer:
             raise
 
     async def _keep(self) -> None:
+        """Watch the session while it lasts, and try for a new one at growing intervals."""
         pause = self._timing.first_retry
         while True:
             if session := self._live():
@@ -129,7 +126,7 @@ class McpServer:
                     await self._list_tools(session)
             except TimeoutError:
                 if not session.is_busy:  # many servers do one thing at a time
-                    session.retire(_SILENT)
+                    session.retire(SILENT)
             except (NotSentError, OutcomeUnknownError, McpError) as error:
                 session.retire(self._explain(error))
         if not self._live():
@@ -144,8 +141,9 @@ class McpServer:
                 await session.initialize()
                 await self._list_tools(session)
         except (NotSentError, OutcomeUnknownError, McpError, TimeoutError) as error:
-            self._note_outage(self._explain(error))
-            session.abort(self._explain(error))
+            reason = self._explain(error)
+            self._note_outage(reason)
+            session.abort(reason)
         else:
             self._session = session
             self._note_outage(None)
@@ -165,44 +163,13 @@ class McpServer:
             raise NotSentError(f"The server's list of tools goes on for more than {MOST_PAGES} pages.")
         if listed != self._listed:
             self._listed = listed
-            self._adopt(listed)
+            self.tools, self.warnings = read_listing(self.name, self._settings, listed, self._call, self._redact)
             self._on_change()
 
-    def _adopt(self, listed: list[Any]) -> None:
-        entries = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
-        tools: dict[str, Tool] = {}
-        warnings = [f"[mcp.{self.name}] lists a tool without a name."] if len(entries) < len(listed) else []
-        for entry in sorted(entries, key=lambda entry: entry["name"]):
-            name = entry["name"]
-            if not _matches(name, self._settings.tools):
-                continue
-            if reason := "it is listed twice" if name in tools else _unusable(entry):
-                warnings.append(f"The tool {self.name}.{shorten(name, 100)} is left out: {reason}.")
-            else:
-                tools[name] = self._tool(entry)
-        for key, globs in (("tools", self._settings.tools), ("idempotent", self._settings.idempotent)):
-            warnings += [
-                f'[mcp.{self.name}] {key}: "{glob}" matches none of the server\'s tools.'
-                for glob in globs
-                if not any(fnmatchcase(entry["name"], glob) for entry in entries)
-            ]
-        self.tools, self.warnings = tuple(tools.values()), warnings
-
-    def _tool(self, entry: Json) -> Tool:
-        name, hints = entry["name"], entry.get("annotations")
-        return Tool(
-            server=self.name,
-            name=name,
-            description=self._redact(str(entry.get("description") or "")),
-            schema=respelled(entry["inputSchema"]),
-            run=partial(self._call, name),
-            read_only=self._settings.trust_read_only and isinstance(hints, dict) and hints.get("readOnlyHint") is True,
-            idempotent=_matches(name, self._settings.idempotent),
-        )
-
     def _explain(self, error: Exception) -> str:
+        """Why connecting or listing failed. A lost connection then points at the server's set-up."""
         if isinstance(error, TimeoutError):
-            return _SILENT
+            return SILENT
         if isinstance(error, McpError):
             return f"The server answered with an error: {error}"
         if str(error) not in {CLOSED, LOST}:
@@ -218,14 +185,3 @@ class McpServer:
         elif self.outage and not outage:
             logger.info("The MCP server %s is back.", self.name)
         self.outage = outage
-
-
-def _matches(name: str, globs: Sequence[str]) -> bool:
-    return any(fnmatchcase(name, glob) for glob in globs)
-
-
-def _unusable(entry: Json) -> str | None:
-    match entry:
-        case {"execution": {"taskSupport": "required"}}:
-            return "it runs only as an MCP task, which Countersign does not support"
-    return flaw(respelled(entry.get("inputSchema")))

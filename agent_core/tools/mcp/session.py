@@ -6,17 +6,17 @@ import shutil
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import anyio
 import httpx
 from langchain_mcp_adapters.sessions import Connection, create_session
 from mcp import ClientSession, McpError, types
-from yarl import URL
 
 from agent_core.settings.mcp import McpServerSettings
-from agent_core.text import Json, shorten
-from agent_core.tools.mcp.delivery import CLOSED, LOST, Delivery, SessionGoneError, WatchingClient, refused, unreachable
+from agent_core.text import Json
+from agent_core.tools.mcp.delivery import Delivery, SessionGoneError, WatchingClient
+from agent_core.tools.mcp.failures import CLOSED, LOST, explain
 from agent_core.tools.tool import NotSentError, OutcomeUnknownError
 from agent_core.tools.waiting import ToolTasks
 
@@ -28,10 +28,10 @@ _KEEPER = str(Path(__file__).with_name("keeper.py"))
 class Session:
     """Requests raise `NotSentError`, `OutcomeUnknownError`, or `McpError` for the server's own refusal."""
 
-    def __init__(self, settings: McpServerSettings, background: ToolTasks, needs_check: Callable[[], None]) -> None:
+    def __init__(self, settings: McpServerSettings, background: ToolTasks, ask_for_check: Callable[[], None]) -> None:
         self._settings = settings
         self._background = background
-        self._needs_check = needs_check
+        self._ask_for_check = ask_for_check
         self._deliveries: dict[int, Delivery] = {}
         self._client: ClientSession | None = None
         self._settled = asyncio.Event()  # connected, or failed to
@@ -57,7 +57,7 @@ class Session:
         """Take no more requests, and close when those in flight have ended."""
         if not self.ended:
             self.ended = reason
-            self._needs_check()
+            self._ask_for_check()
         if not self._deliveries:
             self._close()
 
@@ -80,12 +80,13 @@ class Session:
                 self._settled.set()
                 await self._closing.wait()
         except Exception as error:  # noqa: BLE001 - whatever it was, it costs this session only
-            reason = _explain(error)
+            reason = explain(error)
         finally:
             self._settled.set()
             self.abort(reason)
 
     async def _exchange(self, send: Callable[[ClientSession], Awaitable[T]]) -> T:
+        """Wait for the answer, or for word that none will come."""
         # Over HTTP the watching client knows when a request leaves. Nobody watches a pipe.
         delivery = Delivery(may_have_arrived=self._settings.command is not None)
         reply = self._background.start(self._send(send, delivery))
@@ -103,6 +104,7 @@ class Session:
         raise error
 
     async def _send(self, send: Callable[[ClientSession], Awaitable[T]], delivery: Delivery) -> T | None:
+        """The answer, or None with the reason left in `delivery`."""
         client = self._client
         if self.ended or not client:
             delivery.fail(SessionGoneError(self.ended or CLOSED))
@@ -119,7 +121,7 @@ class Session:
             else:
                 delivery.lose(CLOSED)
         except Exception as error:  # noqa: BLE001 - it cannot be told whether this came before the tool ran or after
-            delivery.fail(OutcomeUnknownError(_explain(error)))
+            delivery.fail(OutcomeUnknownError(explain(error)))
         finally:
             delivery.lose(LOST)
             del self._deliveries[number]
@@ -129,7 +131,7 @@ class Session:
 
     async def _on_message(self, message: object) -> None:
         if isinstance(message, types.ServerNotification) and message.root.method == "notifications/tools/list_changed":
-            self._needs_check()
+            self._ask_for_check()
 
     def _connection(self) -> Connection:
         settings = self._settings
@@ -149,21 +151,18 @@ class Session:
         def client(headers: dict[str, str] | None = None, **_defaults: object) -> httpx.AsyncClient:
             return WatchingClient(self._deliveries, headers, self._background.timing.connect)
 
-        assert settings.url
-        is_sse = (
-            settings.transport == "sse" if settings.transport else URL(settings.url).path.rstrip("/").endswith("/sse")
-        )
-        connection: Any = {
-            "transport": "sse" if is_sse else "streamable_http",
+        connection = {
+            "transport": "sse" if settings.transport == "sse" else "streamable_http",
             "url": settings.url,
             "headers": {name: value.get_secret_value() for name, value in settings.headers.items()},
             "httpx_client_factory": client,
             "session_kwargs": options,
         }
-        return connection  # type: ignore[no-any-return]
+        return cast(Connection, connection)
 
 
 def _program(command: str, cwd: Path | None, env: dict[str, str]) -> str:
+    """The command's full path."""
     if cwd and not cwd.is_dir():
         raise NotSentError(f"Its `cwd`, {cwd}, is not a folder.")
     # A bot started as .venv/bin/countersign has no .venv/bin on its PATH, and servers get installed there.
@@ -172,18 +171,3 @@ def _program(command: str, cwd: Path | None, env: dict[str, str]) -> str:
         return found
     advice = "Put only the program in `command`, and the rest in `args`" if " " in command else "Install it"
     raise NotSentError(f"The command `{command}` was not found, or is not executable. {advice}, or give its full path.")
-
-
-def _explain(error: BaseException) -> str:
-    match error:
-        case BaseExceptionGroup():
-            return _explain(error.exceptions[0])
-        case httpx.HTTPStatusError():
-            return refused(error.response)
-        case httpx.RequestError():
-            return unreachable(error)
-        case NotSentError():
-            return str(error)
-        case anyio.BrokenResourceError() | anyio.ClosedResourceError() | anyio.EndOfStream():
-            return CLOSED
-    return f"The exchange with the server failed ({type(error).__name__}: {shorten(str(error), 200)})."

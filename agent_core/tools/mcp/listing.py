@@ -1,0 +1,60 @@
+"""From the tools that a server lists to those that the model is offered."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
+
+from agent_core.settings.mcp import McpServerSettings
+from agent_core.text import Json, Redactor, shorten
+from agent_core.tools.dialects import respelled
+from agent_core.tools.schemas import flaw
+from agent_core.tools.tool import CallContext, Result, Tool
+
+CallByName = Callable[[str, Json, CallContext], Awaitable[Result]]
+
+
+def read_listing(
+    server: str, settings: McpServerSettings, listed: Sequence[Any], call: CallByName, redact: Redactor
+) -> tuple[list[Tool], list[str]]:
+    """The usable tools, and warnings for the operator. A bad entry costs only itself."""
+    entries = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+    tools: dict[str, Tool] = {}
+    warnings = [f"[mcp.{server}] lists a tool without a name."] if len(entries) < len(listed) else []
+    for entry in sorted(entries, key=lambda entry: entry["name"]):
+        name, hints = entry["name"], entry.get("annotations")
+        if not _matches(name, settings.tools):
+            continue
+        schema = respelled(entry.get("inputSchema"))
+        if name in tools:
+            warnings.append(f"The tool {server}.{shorten(name, 100)} is listed twice. The first is used.")
+        elif reason := _needs_tasks(entry) or flaw(schema):
+            warnings.append(f"The tool {server}.{shorten(name, 100)} is left out: {reason}.")
+        else:
+            tools[name] = Tool(
+                server=server,
+                name=name,
+                description=redact(str(entry.get("description") or "")),
+                schema=schema,
+                run=partial(call, name),
+                read_only=settings.trust_read_only and isinstance(hints, dict) and hints.get("readOnlyHint") is True,
+                idempotent=_matches(name, settings.idempotent),
+            )
+    for key, globs in (("tools", settings.tools), ("idempotent", settings.idempotent)):
+        warnings += [
+            f'[mcp.{server}] {key}: "{glob}" matches none of the server\'s tools.'
+            for glob in globs
+            if not any(fnmatchcase(entry["name"], glob) for entry in entries)
+        ]
+    return list(tools.values()), warnings
+
+
+def _matches(name: str, globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
+
+
+def _needs_tasks(entry: Json) -> str | None:
+    match entry:
+        case {"execution": {"taskSupport": "required"}}:
+            return "it runs only as an MCP task, which Countersign does not support"
+    return None
