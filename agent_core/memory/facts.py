@@ -20,6 +20,8 @@ from agent_core.text import Redactor, fingerprint, storable
 MAX_FACT_CHARS = 500
 MAX_FACTS = 1000
 MAX_CANDIDATES = 5
+# A search skips all small words, but "US account" must not delete "UK account". A deletion skips only these.
+_ASIDES = frozenset({"about", "am", "an", "i", "is", "me", "my", "please", "that", "the", "this"})
 
 # Every turn reads facts. The store's own search costs several times as much, and matches namespaces by prefix.
 _ITEMS = Sql("SELECT key, CAST(value AS text) FROM store WHERE prefix = :prefix")
@@ -149,10 +151,9 @@ def _twin(text: str, facts: Sequence[Fact]) -> Fact | None:
 def _match(text: str, facts: Sequence[Fact]) -> Match:
     if twin := _twin(storable(text), facts):
         return Match(twin)
-    wanted = query_terms(text)
-    documents = [terms(fact.text) for fact in facts]
-    scores = bm25(wanted, documents)
-    complete = [position for position in scores if set(wanted) <= set(documents[position])]
+    scores = bm25(query_terms(text), [terms(fact.text) for fact in facts])
+    required = set(terms(text, _ASIDES))
+    complete = [position for position in scores if required <= set(terms(facts[position].text, _ASIDES))]
     if len(complete) == 1:
         return Match(facts[complete[0]])
     nearest = sorted(complete or scores, key=scores.__getitem__, reverse=True)

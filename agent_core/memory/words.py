@@ -2,7 +2,7 @@
 
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 
 import regex
@@ -30,7 +30,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, ignoring: Collection[str] = _FILLER) -> list[str]:
     """English stems and, where a script has no spaces, pairs of characters. Single Chinese characters come last."""
     text = fold(text)
     if not text.isascii():
@@ -43,7 +43,7 @@ def terms(text: str) -> list[str]:
         else:
             words += [run[start : start + 2] for start in range(len(run) - 1)]
             characters += _HAN.findall(run)
-    stems: list[str] = Stemmer("english", 0).stemWords([word for word in words + characters if word not in _FILLER])
+    stems: list[str] = Stemmer("english", 0).stemWords([word for word in words + characters if word not in ignoring])
     return stems
 
 

@@ -179,6 +179,25 @@ async def test_forget_needs_every_word_to_fit(desk):
     assert await desk.facts() == ["I like window seats"]
 
 
+@pytest.mark.parametrize(
+    ("fact", "another", "same"),
+    [
+        ("My UK account is 4471", "my US account", "the UK account"),
+        ("The HR budget is mine", "IT budget", "about my HR budget"),
+        ("Uses plan B", "I use plan A", "that I use plan B"),
+        ("Her office is in Oslo", "his office", "her office"),
+        ("Flies from Oslo", "flies to Oslo", "I am flying from Oslo"),
+    ],
+)
+async def test_forget_minds_the_small_words_that_tell_facts_apart(desk, fact, another, same):
+    await desk.call("remember", fact)
+
+    assert items((await desk.call("forget", another)).text) == await desk.facts() == [fact]
+
+    await desk.call("forget", same)
+    assert await desk.facts() == []
+
+
 async def test_a_repeated_remember_tells_once_even_after_a_crash(desk):
     desk.crash_before_telling = True
     with pytest.raises(ConnectionError):
