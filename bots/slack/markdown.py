@@ -14,7 +14,9 @@ from bots.shared.splitting import pack
 from bots.slack.blocks import PARAGRAPH_BYTES, ParagraphKind, paragraph, readable, size, words
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
-_BARE_URL = re.compile(r"(https?://[!#-'*-;=?-~]*[\w/=#-])", re.ASCII)
+_IN_URL = r"[!#-'*-;=?-~]"  # printable ASCII, without "()<>
+_PARENTHESES = rf"\({_IN_URL}*\)"
+_BARE_URL = re.compile(rf"(https?://(?:{_IN_URL}|{_PARENTHESES})*(?:[\w/=#-]|{_PARENTHESES}))", re.ASCII)
 _LINKABLE = re.compile(r"(?:https?://|mailto:)[!-~]{1,2000}")
 _WIDEST_COLUMN = 40
 # Parsing holds up every acknowledgement, and a model stuck repeating marks can make it take minutes.

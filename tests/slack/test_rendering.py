@@ -127,6 +127,22 @@ async def test_odd_markdown_hides_nothing(idle, markdown, text):
     assert [seen.text for seen in await idle.send(Answer(markdown))] == [text]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "address"),
+    [
+        ("See {}.", "https://a.test/wiki/Float_(finance)"),
+        ("See {}, then pay.", "https://a.test/Invoice(2).pdf"),
+        ("(See {})", "https://a.test/Float_(finance)"),
+        ("(See {})", "https://a.test/r?a=1"),
+        ("见{}。", "https://a.test/r"),
+    ],
+)
+async def test_a_bare_address_is_linked_whole_and_without_the_sentence_around_it(idle, sentence, address):
+    [seen] = await idle.send(Answer(sentence.format(address)))
+
+    assert (seen.text, linked("", seen.raw["blocks"])) == (sentence.format(address), {address})
+
+
 @pytest.mark.parametrize("separator", [" ", "\n\n", "\n- "])
 async def test_a_draft_becomes_the_first_part_of_a_long_answer_that_arrives_in_order(idle, separator):
     courier, numbered = idle.platform.courier, [f"item{number}" for number in range(3_000)]
