@@ -31,6 +31,8 @@ class Replies:
             await self.publish_home(body["user"]["id"], notice)
         elif view and notice:
             await self._api.write("views.update", view_id=view["id"], view=notice_view(notice, view))
+            if Source.of(body).channel is None:  # the App Home behind this modal shows the same things
+                await self.publish_home(body["user"]["id"])
         elif notice:
             await self._under_message(body, notice)
 

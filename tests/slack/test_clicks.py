@@ -204,3 +204,18 @@ async def test_submitting_a_form_from_the_home_tab_republishes_it(rig):
 
     await until(lambda: home_text(rig) == "Nothing is waiting.")
     assert rig.desk.submissions[0][0] == Click("slack:U0ASKER", "save:r1:1", None, True)
+
+
+async def test_a_click_in_a_dialog_over_the_home_tab_republishes_it(rig):
+    home = await rig.chat.home()
+    rig.desk.will(FORM, CARD, note("Deleted."))
+    rig.desk.page = note("Saved.")
+    await rig.chat.submit((await rig.chat.click(home, "Approve")).form)
+    await until(lambda: home_text(rig) == "Saved.")
+    rig.desk.page = note("Nothing yet.")
+
+    dialog = rig.chat.server.views.modals["U0ASKER"]
+    assert await rig.chat.server.people.click("U0ASKER", dialog, buttons(dialog.blocks)[0])
+
+    await until(lambda: home_text(rig) == "Nothing yet.")
+    assert Reader(rig.chat.workspace).blocks(dialog.blocks) == "Deleted."
