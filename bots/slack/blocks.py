@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any, Literal
+from typing import Literal
 
 from agent_core.text import Json, shorten, storable
 from bots.shared.splitting import pack, split_text
+from bots.slack.text import decode
 
 # Slack documents no limit on a message's blocks together, but has refused about 11,000 characters.
 MESSAGE_BYTES, MESSAGE_BLOCKS = 9_400, 50
@@ -59,16 +60,28 @@ def cut_to_fit(blocks: Iterable[Json], most_bytes: int, most_blocks: int) -> lis
 
 def readable(blocks: list[Json]) -> str:
     """The words in some blocks, a line for each."""
-    return "\n".join(filter(None, ("".join(_strings(block)) for block in blocks if block["type"] != "actions")))
+    return "\n".join(filter(None, (text_of(block) for block in blocks if block["type"] != "actions")))
 
 
-def _strings(node: Json) -> Iterator[str]:
-    content: Any = node.get("text") or node.get("url") or node.get("fallback") or node.get("elements", [])
+def text_of(*nodes: Json) -> str:
+    """The words in some blocks or elements, run together. Mentions are written as `decode` leaves them."""
+    return "".join(map(_text_of_one, nodes))
+
+
+def _text_of_one(node: Json) -> str:
+    match node["type"]:
+        case "mrkdwn":
+            return decode(node["text"])
+        case "user":
+            return f"<@{node['user_id']}>"
+        case "channel":
+            return f"<#{node['channel_id']}>"
+        case "usergroup":
+            return f"@{node['usergroup_id']}"
+    content = node.get("text") or node.get("url") or node.get("fallback") or node.get("elements", [])
     if isinstance(content, str):
-        yield content
-    else:
-        for child in content if isinstance(content, list) else [content]:
-            yield from _strings(child)
+        return content
+    return text_of(*content) if isinstance(content, list) else text_of(content)
 
 
 def _fitted(elements: Iterable[Json]) -> Iterator[Json]:

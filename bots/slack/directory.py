@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from agent_core.errors import TryLaterError, UndeliverableError
 from agent_core.events import Message, Place, native_id
 from agent_core.platform import Profile
+from agent_core.text import Json
 from bots.shared.lookups import K, cached_lookup
 from bots.slack.api import SlackApi
 from bots.slack.blocks import readable
@@ -19,9 +20,7 @@ from bots.slack.timings import Timings
 logger = logging.getLogger(__name__)
 V = TypeVar("V")
 
-_NO_SUCH_THING = frozenset(
-    {"channel_not_found", "no_such_subteam", "thread_not_found", "user_not_found", "user_not_visible"}
-)
+_NO_SUCH_THING = frozenset({"channel_not_found", "no_such_subteam", "user_not_found", "user_not_visible"})
 _MOST_NAMES = 20  # look-ups for one message; further mentions keep their ids
 
 
@@ -108,18 +107,24 @@ class SlackDirectory:
 
     async def _fetch_thread_start(self, place: Place) -> str | None:
         home = await self._api.identity()
-        page = await self._api.read("conversations.replies", channel=native_id(place.channel), ts=place.thread, limit=1)
+        channel = native_id(place.channel)
+        try:
+            page = await self._api.read("conversations.replies", channel=channel, ts=place.thread, limit=1)
+        except SlackRefusedError as error:  # waiting would not help, and would hold up the whole conversation
+            logger.warning("Answering without the first message of a thread in %s. %s", channel, error)
+            return None
         if not page["messages"]:
             return None
         first = page["messages"][0]
         author = first.get("username", "An app")
         if "user" in first:
             _, author = await self._name("@", first["user"])
-        if first.get("user") == home.user and first.get("blocks"):  # the text of the bot's own is only a preview
-            return f"{author}: {readable(first['blocks'])}"
-        # Alerts from other apps often keep their words in attachments.
-        texts = [
-            first.get("text"),
-            *(each.get("text") or each.get("fallback") for each in first.get("attachments", [])),
-        ]
-        return f"{author}: " + decode("\n".join(filter(None, texts)))
+        return f"{author}: {_words(first, bot=home.user)}"
+
+
+def _words(message: Json, bot: str) -> str:
+    if message.get("user") == bot and message.get("blocks"):  # the text of the bot's own is only a preview
+        return readable(message["blocks"])
+    # Alerts from other apps often keep their words in attachments.
+    attached = (each.get("text") or each.get("fallback") for each in message.get("attachments", []))
+    return decode("\n".join(filter(None, [message.get("text"), *attached])))

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from agent_core.text import Json
 from bots.shared.splitting import pack
-from bots.slack.blocks import PARAGRAPH_BYTES, ParagraphKind, paragraph, readable, size, words
+from bots.slack.blocks import PARAGRAPH_BYTES, ParagraphKind, paragraph, size, text_of, words
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _IN_URL = r"[!#-'*-;=?-~]"  # printable ASCII, without "()<>
@@ -145,17 +145,13 @@ def _labelled(label: list[Json], target: str) -> list[Json]:
     """A link whose target is in plain sight, so that no label can disguise it."""
     if not target:
         return label
-    if _plain(label) in ("", target):
+    if text_of(*label) in ("", target):
         return [_link(target)]
     return [*label, words(" ("), _link(target), words(")")]
 
 
 def _link(url: str) -> Json:
     return {"type": "link", "url": url} if _LINKABLE.fullmatch(url) else words(url)
-
-
-def _plain(elements: list[Json]) -> str:
-    return readable([{"type": "rich_text", "elements": elements}])
 
 
 def _table(tokens: Iterator[Token]) -> str:
@@ -165,7 +161,7 @@ def _table(tokens: Iterator[Token]) -> str:
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "inline":
-            rows[-1].append(_plain(_inline(token)))
+            rows[-1].append(text_of(*_inline(token)))
     widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     return "\n".join(

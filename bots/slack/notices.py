@@ -23,7 +23,7 @@ from agent_core.content import (
 from agent_core.events import native_id, platform_of
 from agent_core.text import Json
 from bots.shared.splitting import pack
-from bots.slack.blocks import PARAGRAPH_BYTES, footnote, paragraph, plain, readable, size, words
+from bots.slack.blocks import PARAGRAPH_BYTES, footnote, paragraph, plain, size, text_of, words
 from bots.slack.text import escape
 
 _TIME_FORMAT = "{date_short_pretty} at {time}"
@@ -84,7 +84,7 @@ def _mention(mention: Mention) -> Json:
 
 def _small_print(elements: list[Json]) -> Json | None:
     """A `context` block, if the line stays literal in one: such a block takes no rich text."""
-    text = readable([{"type": "context", "elements": elements}])
+    text = text_of(*elements)
     if all(element["type"] == "text" for element in elements):
         fits = text.strip() and len(escape(text)) <= _LONGEST_FOOTNOTE
         return footnote(text) if fits else None

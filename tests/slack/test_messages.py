@@ -4,9 +4,11 @@ import asyncio
 
 import pytest
 
-from agent_core.errors import RefusedError
+from agent_core.content import Mention, Moment, Notice, line
+from agent_core.errors import RefusedError, TryLaterError
 from agent_core.events import Message, Origin
 from agent_core.storage.database import DatabaseUnavailableError
+from bots.sandbox.slack.faults import ErrorCode, ServerError
 from bots.slack.text import decode
 from tests.slack.rig import CARD, open_rig
 from tests.support.chat import until
@@ -155,6 +157,33 @@ async def test_a_reply_to_a_card_quotes_the_card_and_a_top_level_message_quotes_
     quotes = [(await rig.platform.directory.complete(message)).quoted for message in rig.desk.messages]
 
     assert quotes == ["countersign: Pay 40 EUR", None]
+
+
+@pytest.mark.parametrize("small", [False, True])
+async def test_a_quoted_card_keeps_its_people_places_and_times(rig, small):
+    asker, channel = Mention("slack:U0ASKER", ""), Mention("slack:C0GENERAL", "", "channel")
+    group = Mention("slack-group:S0FINANCE", "", "group")
+    spans = ("R&D: asked by ", asker, " in ", channel, " of ", group, " at ", Moment(0))
+    [card] = await rig.send(Notice("Card", (line(*spans, small=small),)))
+    await rig.chat.say("who asked?", thread=card.id)
+
+    message = await rig.platform.directory.complete(rig.desk.messages[0])
+
+    assert message.quoted == "countersign: R&D: asked by @Asker in #general of @S0FINANCE at 1970-01-01 00:00 UTC"
+
+
+@pytest.mark.parametrize("code", ["missing_scope", "not_in_channel", "thread_not_found"])
+async def test_a_reply_waits_out_an_outage_but_not_a_thread_that_the_bot_may_never_read(rig, caplog, code):
+    await rig.chat.say("and this", thread=await rig.chat.say("pay"))
+    reply, faults = rig.desk.messages[1], rig.chat.server.faults
+
+    faults.inject("conversations.replies", ServerError())
+    with pytest.raises(TryLaterError):
+        await rig.platform.directory.complete(reply)
+
+    faults.inject("conversations.replies", ErrorCode(code))
+    assert await rig.platform.directory.complete(reply) == reply
+    assert code in caplog.text
 
 
 @pytest.mark.parametrize(
