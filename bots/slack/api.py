@@ -43,7 +43,7 @@ class SlackApi:
     """Every method raises `TryLaterError` or `UndeliverableError` when it fails."""
 
     def __init__(self, settings: SlackSettings, timings: Timings) -> None:
-        self.known_identity: Identity | None = None
+        self.known_identity: Identity | None = None  # what `identity` gave, for callers that cannot wait
         self.is_token_refused = False
         self.identity = alru_cache(self._identify)
         self._timings = timings

@@ -11,9 +11,10 @@ from bots.shared.splitting import pack, split_text
 from bots.slack.text import decode
 
 # Slack documents no limit on a message's blocks together, but has refused about 11,000 characters.
-MESSAGE_BYTES, MESSAGE_BLOCKS = 9_400, 50
+MESSAGE_BYTES, _MESSAGE_BLOCKS = 9_400, 50
 PARAGRAPH_BYTES = 7_000  # leaves room in its message for the rest of a card
-VIEW_BYTES, VIEW_BLOCKS = 240_000, 100
+_VIEW_BYTES, _VIEW_BLOCKS = 240_000, 100
+LONGEST_FOOTNOTE = 1_000
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 ParagraphKind = Literal["section", "quote", "preformatted"]
@@ -37,7 +38,7 @@ def words(text: str, *styles: str) -> Json:
 
 
 def footnote(text: str) -> Json:
-    return {"type": "context", "elements": [plain(text, 1_000)]}
+    return {"type": "context", "elements": [plain(text, LONGEST_FOOTNOTE)]}
 
 
 def paragraph(elements: Iterable[Json], kind: ParagraphKind = "section") -> Iterator[Json]:
@@ -47,10 +48,18 @@ def paragraph(elements: Iterable[Json], kind: ParagraphKind = "section") -> Iter
 
 
 def into_messages(blocks: Iterable[Json]) -> Iterator[list[Json]]:
-    return pack(blocks, MESSAGE_BYTES, size, MESSAGE_BLOCKS)
+    return pack(blocks, MESSAGE_BYTES, size, _MESSAGE_BLOCKS)
 
 
-def cut_to_fit(blocks: Iterable[Json], most_bytes: int, most_blocks: int) -> list[Json]:
+def cut_to_message(blocks: Iterable[Json]) -> list[Json]:
+    return _cut(blocks, MESSAGE_BYTES, _MESSAGE_BLOCKS)
+
+
+def cut_to_view(blocks: Iterable[Json]) -> list[Json]:
+    return _cut(blocks, _VIEW_BYTES, _VIEW_BLOCKS)
+
+
+def _cut(blocks: Iterable[Json], most_bytes: int, most_blocks: int) -> list[Json]:
     """The first blocks of a listing that cannot continue elsewhere, with a note if any are left out."""
     note = footnote("There is more than Slack can show here. The rest is left out.")
     pages = pack(blocks, most_bytes - size(note), size, most_blocks - 1)

@@ -53,7 +53,8 @@ class SlackDirectory:
         is_reply = place.thread not in (None, message.origin.message_id)
         quoted = await self._thread_start(place) if is_reply else None
         mentioned = mentions(f"{message.text}\n{quoted or ''}")[:_MOST_NAMES]
-        names = dict(await asyncio.gather(*(self._name(sign, target) for sign, target in mentioned)))
+        found = await asyncio.gather(*(self._name(sign, target) for sign, target in mentioned))
+        names = {target: name for (_, target), name in zip(mentioned, found, strict=True)}
         return replace(message, text=with_names(message.text, names), quoted=quoted and with_names(quoted, names))
 
     def _lookup(
@@ -72,12 +73,12 @@ class SlackDirectory:
 
         return cached_lookup(fetch_if_there, lifetime=lifetime, platform="Slack", deadline=self._deadline)
 
-    async def _name(self, sign: str, target: str) -> tuple[str, str]:
+    async def _name(self, sign: str, target: str) -> str:
         try:
             name = (await self.profile(f"slack:{target}")).name if sign == "@" else await self._channel_name(target)
         except TryLaterError:
             name = None  # a name is not worth holding up the answer for
-        return target, name or target
+        return name or target
 
     async def _fetch_profile(self, user_id: str) -> Profile:
         home = await self._api.identity()
@@ -116,9 +117,7 @@ class SlackDirectory:
         if not page["messages"]:
             return None
         first = page["messages"][0]
-        author = first.get("username", "An app")
-        if "user" in first:
-            _, author = await self._name("@", first["user"])
+        author = await self._name("@", first["user"]) if "user" in first else first.get("username", "An app")
         return f"{author}: {_words(first, bot=home.user)}"
 
 

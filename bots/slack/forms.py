@@ -6,7 +6,7 @@ from datetime import date
 
 from agent_core.content import MAX_FIELD_CHARS, Field, Form, Notice
 from agent_core.text import Json
-from bots.slack.blocks import VIEW_BLOCKS, VIEW_BYTES, cut_to_fit, paragraph, plain, size, words
+from bots.slack.blocks import cut_to_view, paragraph, plain, words
 from bots.slack.notices import notice_blocks
 
 _INPUT = "value"
@@ -17,8 +17,6 @@ _EXACT_DIGITS = 15  # what a number keeps on its way through Slack's JavaScript 
 
 def form_view(form: Form, private_metadata: str) -> Json:
     blocks = [*paragraph([words(form.intro)]), *(block for field in form.fields for block in _field_blocks(field))]
-    if len(blocks) > VIEW_BLOCKS or size(blocks) > VIEW_BYTES:
-        blocks = cut_to_fit(blocks, VIEW_BYTES, VIEW_BLOCKS)  # a field that is left out keeps its value
     return {
         "type": "modal",
         "callback_id": form.action,
@@ -26,7 +24,7 @@ def form_view(form: Form, private_metadata: str) -> Json:
         "title": plain(form.title, 24),
         "submit": plain(form.submit, 24),
         "close": plain("Cancel", 24),
-        "blocks": blocks,
+        "blocks": cut_to_view(blocks),  # a field that is left out keeps its value
     }
 
 
@@ -36,7 +34,7 @@ def notice_view(notice: Notice, replaced: Json) -> Json:
         "type": "modal",
         "private_metadata": replaced.get("private_metadata", ""),
         "title": replaced.get("title") or plain("Countersign", 24),
-        "blocks": cut_to_fit(notice_blocks(notice), VIEW_BYTES, VIEW_BLOCKS),
+        "blocks": cut_to_view(notice_blocks(notice)),
     }
 
 

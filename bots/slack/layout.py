@@ -5,7 +5,7 @@ from itertools import islice
 from agent_core.content import Answer, Content, Notice, Progress
 from agent_core.text import Json
 from bots.shared.splitting import markdown_tail
-from bots.slack.blocks import MESSAGE_BLOCKS, MESSAGE_BYTES, cut_to_fit, footnote, into_messages, readable
+from bots.slack.blocks import MESSAGE_BYTES, cut_to_message, footnote, into_messages, readable
 from bots.slack.markdown import MarkdownRenderer, untrusted_links
 from bots.slack.notices import notice_blocks
 from bots.slack.text import preview
@@ -16,6 +16,8 @@ _LONGEST_DRAFT = 2_000
 
 
 class Layout:
+    """Gives the `text` and `blocks` of each message that some content needs."""
+
     def __init__(self) -> None:
         self._markdown = MarkdownRenderer()
 
@@ -33,7 +35,7 @@ class Layout:
         shown = list(islice(messages, MOST_ANSWER_PARTS))
         if next(messages, None) or len(markdown) > _LONGEST_ANSWER:
             shown.append([footnote("This answer is too long for Slack, so it stops here. Ask for it in parts.")])
-        return shown or [[footnote(markdown)]]
+        return shown or [[footnote(markdown)]]  # some Markdown, such as a link definition, renders as nothing
 
     def _draft(self, progress: Progress) -> Json:
         so_far = list(self._markdown.blocks(markdown_tail(progress.markdown, _LONGEST_DRAFT)))
@@ -46,7 +48,7 @@ class Layout:
 
 def single_message(notice: Notice) -> Json:
     """A private answer, which has no second message to continue in."""
-    return _part(notice.summary, cut_to_fit(notice_blocks(notice), MESSAGE_BYTES, MESSAGE_BLOCKS))
+    return _part(notice.summary, cut_to_message(notice_blocks(notice)))
 
 
 def _part(summary: str, blocks: list[Json]) -> Json:

@@ -23,13 +23,13 @@ from agent_core.content import (
 from agent_core.events import native_id, platform_of
 from agent_core.text import Json
 from bots.shared.splitting import pack
-from bots.slack.blocks import PARAGRAPH_BYTES, footnote, paragraph, plain, size, text_of, words
+from bots.slack.blocks import LONGEST_FOOTNOTE, PARAGRAPH_BYTES, footnote, paragraph, plain, size, text_of, words
 from bots.slack.text import escape
 
 _TIME_FORMAT = "{date_short_pretty} at {time}"
 _MENTION_ELEMENTS = {"user": "user", "group": "usergroup", "channel": "channel"}
 _MRKDWN_SYNTAX = re.compile(r"[*~`|]|(?<![a-z0-9])_|:[^\s:]+:|://|^>", re.MULTILINE)
-_LONGEST_HEADER, _LONGEST_FOOTNOTE, _MOST_BUTTONS = 150, 1_000, 25
+_LONGEST_HEADER, _MOST_BUTTONS = 150, 25
 
 
 def notice_blocks(notice: Notice) -> list[Json]:
@@ -86,10 +86,10 @@ def _small_print(elements: list[Json]) -> Json | None:
     """A `context` block, if the line stays literal in one: such a block takes no rich text."""
     text = text_of(*elements)
     if all(element["type"] == "text" for element in elements):
-        fits = text.strip() and len(escape(text)) <= _LONGEST_FOOTNOTE
+        fits = text.strip() and len(escape(text)) <= LONGEST_FOOTNOTE
         return footnote(text) if fits else None
     markup = "".join(map(_as_mrkdwn, elements))
-    if _MRKDWN_SYNTAX.search(text) or len(markup) > _LONGEST_FOOTNOTE:
+    if _MRKDWN_SYNTAX.search(text) or len(markup) > LONGEST_FOOTNOTE:
         return None
     return {"type": "context", "elements": [{"type": "mrkdwn", "text": markup, "verbatim": True}]}
 

@@ -7,7 +7,7 @@ from agent_core.errors import RefusedError, TryLaterError, UndeliverableError
 from agent_core.platform import FrontDesk
 from agent_core.text import Json
 from bots.slack.api import SlackApi
-from bots.slack.blocks import VIEW_BLOCKS, VIEW_BYTES, cut_to_fit
+from bots.slack.blocks import cut_to_view
 from bots.slack.forms import form_view, notice_view
 from bots.slack.incoming import Source
 from bots.slack.layout import single_message
@@ -42,7 +42,7 @@ class Replies:
         except (RefusedError, TryLaterError) as refusal:
             page = note(str(refusal))
         blocks = [*notice_blocks(on_top), {"type": "divider"}] if on_top else []
-        view = {"type": "home", "blocks": cut_to_fit(blocks + notice_blocks(page), VIEW_BYTES, VIEW_BLOCKS)}
+        view = {"type": "home", "blocks": cut_to_view(blocks + notice_blocks(page))}
         await self._api.write("views.publish", user_id=user, view=view)
 
     async def _open(self, body: Json, form: Form) -> Notice | None:
