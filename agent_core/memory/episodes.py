@@ -30,18 +30,16 @@ _INDEX = Sql(
         SELECT CAST(value AS bigint), :event FROM json_array_elements_text(CAST(:terms AS json))
         ON CONFLICT DO NOTHING""",
 )
-_HITS = {
-    "sqlite": """
-        SELECT term, event FROM json_each(:terms) AS wanted CROSS JOIN episode_terms
-        WHERE term = wanted.value AND event >= coalesce(
-            (SELECT event FROM episode_terms WHERE term = wanted.value ORDER BY event DESC LIMIT 1 OFFSET :reach - 1), 0
-        )""",
-    "postgresql": """
-        SELECT term, event FROM json_array_elements_text(CAST(:terms AS json)) AS wanted, LATERAL (
-            SELECT term, event FROM episode_terms WHERE term = CAST(wanted.value AS bigint)
-            ORDER BY event DESC LIMIT :reach
-        ) AS newest""",
-}
+# The newest `reach` episodes of each term.
+_SQLITE_HITS = """
+    SELECT term, event FROM json_each(:terms) AS wanted CROSS JOIN episode_terms
+    WHERE term = wanted.value AND event >= coalesce(
+        (SELECT event FROM episode_terms WHERE term = wanted.value ORDER BY event DESC LIMIT 1 OFFSET :reach - 1), 0
+    )"""
+_POSTGRES_HITS = """
+    SELECT term, event FROM json_array_elements_text(CAST(:terms AS json)) AS wanted, LATERAL (
+        SELECT term, event FROM episode_terms WHERE term = CAST(wanted.value AS bigint) ORDER BY event DESC LIMIT :reach
+    ) AS newest"""
 # Each word shares one point among the episodes that hold it.
 _BEST = """
     SELECT event, owner, task, result, created_at, score FROM (
@@ -49,7 +47,7 @@ _BEST = """
         FROM (SELECT event, 1.0 / count(*) OVER (PARTITION BY term) AS share FROM ({hits}) AS hits) AS shares
         GROUP BY event ORDER BY score DESC, event DESC LIMIT :count
     ) AS best JOIN episodes USING (event) WHERE channel = :channel ORDER BY score DESC, event DESC"""
-_SEARCH = Sql(_BEST.format(hits=_HITS["sqlite"]), postgres=_BEST.format(hits=_HITS["postgresql"]))
+_SEARCH = Sql(_BEST.format(hits=_SQLITE_HITS), postgres=_BEST.format(hits=_POSTGRES_HITS))
 _NEWEST = Sql("""
     SELECT event, owner, task, result, created_at FROM episodes
     WHERE channel = :channel ORDER BY event DESC LIMIT :count""")

@@ -67,6 +67,9 @@ class Facts:
     async def of(self, user: str, *, in_channel: bool = False) -> list[Fact]:
         return await self._database.read(read_facts, self._ids_of(user), in_channel=in_channel)
 
+    async def with_id(self, user: str, fact_id: str, *, in_channel: bool = False) -> Fact | None:
+        return next((fact for fact in await self.of(user, in_channel=in_channel) if fact.id == fact_id), None)
+
     async def add(self, user: str, text: str, *, dm_only: bool) -> tuple[Fact, bool]:
         """Save a fact, and return it with whether anything changed."""
         fact = self._new(user, text, dm_only)
@@ -140,6 +143,7 @@ def _namespace(user: str) -> tuple[str, str]:
 
 
 def _gist(text: str) -> str:
+    """The same for two texts that differ only in how they were typed."""
     return " ".join(fold(text).replace("’", "'").split()).rstrip(".!。")
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from agent_core.errors import ConfigError, RefusedError
@@ -50,7 +51,7 @@ class Knowledge:
         except ConfigError as error:
             return [Finding("Knowledge", False, str(error))]
         problems = [f"{storable(name)} {file.problem}" for name, file in self._files.items() if file.problem]
-        summary = f"{len(passages)} passages from {len(self._files) - len(problems)} files in {self._folder}"
+        summary = f"Read {self._folder}. Files: {len(self._files) - len(problems)}. Passages: {len(passages)}."
         if not passages:
             summary = f"Nothing in {self._folder} can be searched. Put Markdown, text or PDF files there."
         return [Finding("Knowledge", bool(passages), summary), *(Finding("Knowledge", False, p) for p in problems)]
@@ -83,11 +84,9 @@ class Knowledge:
         def unlisted(error: OSError) -> None:
             files[os.path.relpath(error.filename, self._folder)] = _File((), problem=_cannot_open(error))
 
-        paths = []
-        for path in _visible_files(os.walk(self._folder, onerror=unlisted)):
-            paths.append(path)
-            if len(paths) > MAX_FILES:
-                raise ConfigError(f"[knowledge] path has more than {MAX_FILES:,} files. Choose a smaller folder.")
+        paths = list(islice(_visible_files(os.walk(self._folder, onerror=unlisted)), MAX_FILES + 1))
+        if len(paths) > MAX_FILES:
+            raise ConfigError(f"[knowledge] path has more than {MAX_FILES:,} files. Choose a smaller folder.")
         for path in paths:
             name = path.relative_to(self._folder).as_posix()
             file = files[name] = self._read(path, name)
@@ -128,11 +127,12 @@ def _require_folder(folder: Path) -> None:
 
 
 def _cannot_open(error: OSError) -> str:
-    return f"cannot be opened: {error.strerror}."
+    return f"cannot be opened: {error.strerror}. Let the bot read it, or remove it."
 
 
 def _visible_files(walk: Iterator[tuple[str, list[str], list[str]]]) -> Iterator[Path]:
     for parent, folders, names in walk:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         links = [name for name in folders if Path(parent, name).is_symlink()]  # not followed, so named as unread
+        # "~$" starts the lock file that Office keeps beside an open document.
         yield from (Path(parent, name) for name in sorted(names + links) if not name.startswith((".", "~$")))

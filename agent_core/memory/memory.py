@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class Memory:
+    """Recalls and records for a turn, and answers the commands, buttons and forms about facts."""
+
     def __init__(
         self,
         database: Database,
@@ -76,9 +78,9 @@ class Memory:
             episodes.remove(connection, tables.episodes.c.conversation.in_(conversations))
             connection.execute(delete(tables.transcript).where(tables.transcript.c.conversation.in_(conversations)))
 
-    async def page(self, user: str, *, private: bool, number: int = 0) -> Notice:
+    async def page(self, user: str, *, private: bool) -> Notice:
         """A person's facts, to be shown to them alone. A fact added from a `private` page is for DMs only."""
-        return pages.listing(await self.facts.of(user), View(private, number))
+        return pages.listing(await self.facts.of(user), View(private))
 
     async def add(self, user: str, text: str, *, private: bool) -> Notice:
         return pages.saved(*await self.facts.add(user, text, dm_only=private))
@@ -145,9 +147,8 @@ class Memory:
         return findings + (await self._knowledge.check() if self._knowledge else [])
 
     async def _own(self, user: str, fact_id: str) -> Fact:
-        for fact in await self.facts.of(user):
-            if fact.id == fact_id:
-                return fact
+        if fact := await self.facts.with_id(user, fact_id):
+            return fact
         raise RefusedError("That is not among your memories. It may have been corrected or deleted.")
 
 

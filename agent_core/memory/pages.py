@@ -43,12 +43,11 @@ def outdated() -> RefusedError:
 
 
 def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
-    paged = _paged(facts)
-    pages = len(paged)
-    view = replace(view, page=max(0, min(view.page, pages - 1)))
+    pages = _paged(facts)
+    view = replace(view, page=min(view.page, len(pages) - 1))
     blocks: list[Block] = [line(news)] if news else []
     blocks.append(Heading(TITLE))
-    for fact in paged[view.page]:
+    for fact in pages[view.page]:
         share = ("Share", "share") if fact.dm_only else ("Unshare", "unshare")
         verbs = (("Correct", "correct"), share, ("Delete", "delete"))
         blocks += [_shown(fact), Buttons(tuple(Button(label, view.action(verb, fact)) for label, verb in verbs))]
@@ -56,14 +55,14 @@ def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
     buttons = [Button("Add", view.action("add"), "primary")]
     if view.page > 0:
         buttons.append(Button("Newer", replace(view, page=view.page - 1).action("page")))
-    if view.page < pages - 1:
+    if view.page < len(pages) - 1:
         buttons.append(Button("Older", replace(view, page=view.page + 1).action("page")))
     buttons.append(Button("Erase all", view.action("erase"), "danger"))  # also with no facts: there may be episodes
 
     if not facts:
         blocks.append(line("Nothing yet. Tell me what to remember, or add it here."))
     else:
-        position = f"Page {view.page + 1} of {pages}. " if pages > 1 else ""
+        position = f"Page {view.page + 1} of {len(pages)}. " if len(pages) > 1 else ""
         blocks.append(line(f"{position}Only you see this list. Share lets me use a fact in channels.", small=True))
     return Notice(news or TITLE, (*blocks, Buttons(tuple(buttons))))
 

@@ -49,7 +49,7 @@ class MemoryTools:
         ]
 
     async def _remember(self, text: str, context: CallContext) -> Result:
-        if not await self._reached("told", context):
+        if not await self._noted("told", context):
             fact, is_new = await self._facts.add(context.requester, text, dm_only=context.origin.is_dm)
             # A fact that is there already may have been saved just before a crash, so this is told too.
             await self._announce(context, pages.saved(fact, is_new))
@@ -57,18 +57,17 @@ class MemoryTools:
 
     async def _forget(self, text: str, context: CallContext) -> Result:
         done = Result("Forgotten, and the person has been told.")
-        if await self._reached("told", context):
+        if await self._noted("told", context):
             return done
         user, in_channel = context.requester, not context.origin.is_dm
-        if chosen := await self._reached("chosen", context):
+        if chosen := await self._noted("chosen", context):
             # Matching again could now pick the next closest fact.
-            facts = await self._facts.of(user, in_channel=in_channel)
-            fact = next((fact for fact in facts if fact.id == chosen["fact"]), None)
+            fact = await self._facts.with_id(user, chosen["fact"], in_channel=in_channel)
         else:
             match = await self._facts.match(user, text, in_channel=in_channel)
             if not (fact := match.fact):
                 return _not_forgotten([candidate.text for candidate in match.candidates], in_channel)
-            await self._reach("chosen", context, {"fact": fact.id})
+            await self._note("chosen", context, {"fact": fact.id})
         if fact:
             await self._facts.delete([fact])
             await self._announce(context, pages.forgotten(fact))
@@ -84,12 +83,12 @@ class MemoryTools:
 
     async def _announce(self, context: CallContext, notice: Notice) -> None:
         await self._tell(context.requester, context.origin, notice)
-        await self._reach("told", context, {"told": True})
+        await self._note("told", context, {"told": True})
 
-    async def _reached(self, step: str, context: CallContext) -> Json | None:
+    async def _noted(self, step: str, context: CallContext) -> Json | None:
         return await self._database.read(scratch.get, f"memory:{context.request_id}:{step}", self._clock())
 
-    async def _reach(self, step: str, context: CallContext, value: Json) -> None:
+    async def _note(self, step: str, context: CallContext, value: Json) -> None:
         key = f"memory:{context.request_id}:{step}"
         await self._database.write(scratch.put, key, value, now=self._clock(), lifetime=PROGRESS_LIFETIME)
 

@@ -61,8 +61,8 @@ class Vectors:
 
     async def index(self, owner: str, entries: Sequence[Entry]) -> None:
         """Make these the owner's only vectors, however long that takes."""
-        await self._database.read(_keep_only, owner, entries)
-        await self.similarities(owner, entries, in_a_hurry=False)
+        await self._database.write(_keep_only, owner, entries)
+        await self.similarities(owner, entries, in_a_hurry=False)  # any query serves: a search embeds what is missing
 
     async def check(self) -> Finding:
         try:

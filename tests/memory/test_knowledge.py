@@ -140,7 +140,7 @@ async def test_a_bad_file_costs_only_itself_and_doctor_names_it(start, folder, m
 
     summary, *problems = await desk.memory.check()
 
-    assert (summary.ok, summary.detail) == (True, f"3 passages from 1 files in {folder}")
+    assert (summary.ok, summary.detail) == (True, f"Read {folder}. Files: 1. Passages: 3.")
     for problem, (name, why) in zip(problems, sorted(expected.items()), strict=True):
         assert not problem.ok
         assert problem.detail.startswith(f"{name} {why}")
