@@ -7,9 +7,9 @@ from agent_core.errors import ConfigError
 from agent_core.memory import embedders, tables, vectors
 from agent_core.platform import Finding
 from tests.memory.desk import ASKER, GENERAL
+from tests.support.team import sqlite_only
 
 AISLE, PEANUTS = "I prefer aisle seats", "我不能吃花生"
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ async def test_a_deleted_fact_takes_its_vector_with_it(hybrid):
     assert await hybrid.count(tables.vectors) == 34
 
 
-@on_sqlite
+@sqlite_only
 async def test_a_backlog_is_worked_off_over_several_turns(hybrid, monkeypatch):
     monkeypatch.setattr(vectors, "PATIENCE", 0)
     await hybrid.memory.add(ASKER, "No night flights", private=False)
@@ -69,7 +69,7 @@ async def test_a_backlog_is_worked_off_over_several_turns(hybrid, monkeypatch):
         assert await hybrid.count(tables.vectors) == embedded
 
 
-@on_sqlite
+@sqlite_only
 async def test_nothing_is_embedded_while_there_is_nothing_to_choose_between(start, endpoint):
     desk = await start(embeddings=endpoint.config())
     await desk.call("remember", AISLE)
@@ -78,7 +78,7 @@ async def test_nothing_is_embedded_while_there_is_nothing_to_choose_between(star
     assert endpoint.requests == []
 
 
-@on_sqlite
+@sqlite_only
 @pytest.mark.parametrize(
     ("fault", "logged"),
     [
@@ -102,7 +102,7 @@ async def test_an_outage_falls_back_to_words_is_logged_and_ends(hybrid, endpoint
     assert (await hybrid.facts("Book a plane"))[0] == AISLE
 
 
-@on_sqlite
+@sqlite_only
 async def test_doctor_names_each_state_of_the_endpoint_and_never_the_key(start, endpoint, monkeypatch):
     async def finding(**changes):
         [found] = await (await start(embeddings=endpoint.config(**changes))).memory.check()
@@ -124,7 +124,7 @@ async def test_doctor_names_each_state_of_the_endpoint_and_never_the_key(start, 
     assert "cannot be reached" in (await finding()).detail
 
 
-@on_sqlite
+@sqlite_only
 async def test_a_local_model_without_the_extra_says_what_to_install(start, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastembed", None)
 

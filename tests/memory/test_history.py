@@ -3,6 +3,7 @@ import pytest
 from agent_core.memory import tables
 from agent_core.storage.connections import driver_of
 from tests.memory.desk import COLLEAGUE, DM, GENERAL, THREAD, TRAVEL, items
+from tests.support.team import sqlite_only
 
 
 async def test_the_three_most_relevant_episodes_are_recalled_best_first(desk):
@@ -49,7 +50,7 @@ async def test_a_rare_word_reaches_the_oldest_turn_of_a_long_channel(desk):
         assert (found[0]["messages"][0]["user"], len(found)) == (f"Pay the {place} invoice", 5)
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@sqlite_only
 async def test_an_old_channel_costs_the_database_no_more_than_a_young_one(desk, database):
     async def work():
         """Statements, and steps of SQLite's virtual machine."""

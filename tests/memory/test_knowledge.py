@@ -9,8 +9,7 @@ from agent_core.errors import ConfigError
 from agent_core.memory import documents, knowledge, tables
 from tests.memory.desk import items
 from tests.support.chat import until
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+from tests.support.team import sqlite_only
 
 POLICY = """# Travel policy
 
@@ -59,7 +58,7 @@ async def search(desk, query):
     return items((await desk.call("search_knowledge", query)).text)
 
 
-@on_sqlite
+@sqlite_only
 async def test_passages_come_with_their_file_and_heading_or_page(start, folder):
     (folder / "more" / "Cards.PDF").write_bytes(pdf("Welcome", "Report a lost card within a day"))
     (folder / "notes.txt").write_text("Nothing much. " * 300 + "Receipts are due monthly.")
@@ -100,7 +99,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding, ne
     assert " > " in clean[-1].source
 
 
-@on_sqlite
+@sqlite_only
 async def test_added_changed_and_deleted_files_are_picked_up(start, folder):
     desk = await start(knowledge={"path": folder})
     assert "180" in (await search(desk, "hotel"))[0]["text"]
@@ -114,7 +113,7 @@ async def test_added_changed_and_deleted_files_are_picked_up(start, folder):
     assert await search(desk, "hotel") == []
 
 
-@on_sqlite
+@sqlite_only
 async def test_a_bad_file_costs_only_itself_and_doctor_names_it(start, folder, monkeypatch):
     monkeypatch.setattr(documents, "MAX_FILE_BYTES", 5000)
     monkeypatch.setattr(documents, "MAX_FILE_CHARS", 3000)
@@ -165,7 +164,7 @@ async def test_passages_are_embedded_ahead_of_time_and_dropped_with_their_file(e
     await until(lambda: stored(1))
 
 
-@on_sqlite
+@sqlite_only
 async def test_a_wrong_folder_is_named(start, folder, monkeypatch):
     assert "search_knowledge" not in [tool.name for tool in (await start()).memory.tools]
     with pytest.raises(ConfigError, match=r"\[knowledge\] path: .*typo is not a folder"):
