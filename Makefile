@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# The tests start many processes, each of which would otherwise compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench chaos
 
 demo: .venv/product
 	$(BIN)/countersign demo $(ARGS)
 
+# More workers than cores: the tests spend much of their time waiting.
 test: .venv/development
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -q $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal -q $(ARGS)
 
 lint: .venv/development
 	$(BIN)/ruff format --check .
@@ -34,5 +37,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/development: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable '.[dev]'
+	$(PIP) --no-compile --editable '.[dev]'
 	touch $@

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -12,12 +13,15 @@ from tests.support.team import Team
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _loopback_only():
+def _loopback_only(tmp_path_factory):
     """Clients adopt these from the environment, and would then leave loopback or change mode."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.upper().endswith("_PROXY") or name.startswith(("SLACK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
                 patch.delenv(name)
+        # Trust no certificate. Loading the system's would also cost each bot more than the rest of its start.
+        patch.delenv("SSL_CERT_FILE", raising=False)
+        patch.setenv("SSL_CERT_DIR", str(tmp_path_factory.mktemp("certificates")))
         yield
 
 
@@ -68,6 +72,14 @@ async def team(chat, model, bank, database_url, tmp_path):
     team = Team([chat], model, bank, database_url, tmp_path)
     yield team
     await team.stop()
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # as the command does
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

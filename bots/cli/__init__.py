@@ -1,5 +1,7 @@
 """The `countersign` command. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import gc
+
 import typer
 
 from agent_core.errors import CountersignError
@@ -19,6 +21,7 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at 700, imports and crowds of turns are walked again and again
     try:
         application()(prog_name="countersign")
     except CountersignError as error:

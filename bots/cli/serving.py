@@ -51,5 +51,4 @@ def _tune_interpreter() -> None:
     # What start-up made lives for good. Each full collection would walk it, and stall for 0.3 s.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(50_000)  # at 700, a crowd of turns that wait for the model is walked again and again
     sys.setswitchinterval(0.0003)  # at 5 ms, a database thread waits that long for a busy loop after each statement

@@ -23,7 +23,7 @@ QUIET, MOMENT = 2, 0.1
 
 
 def product_manifest():
-    return yaml.safe_load(files("bots").joinpath("slack/manifest.yml").read_text(encoding="utf-8"))
+    return yaml.load(files("bots").joinpath("slack/manifest.yml").read_bytes(), yaml.CSafeLoader)
 
 
 class SlackChat(Chat):
