@@ -11,7 +11,7 @@ demo: .venv/product
 
 # More workers than cores: the tests spend much of their time waiting.
 test: .venv/development
-	$(BIN)/pytest --numprocesses 4 --dist worksteal -q $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -q $(ARGS)
 
 lint: .venv/development
 	$(BIN)/ruff format --check .

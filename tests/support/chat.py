@@ -17,9 +17,9 @@ from dataclasses import dataclass, field
 PATIENCE = float(os.environ.get("TEST_PATIENCE", "30"))
 
 
-async def until(probe, describe=lambda: "the condition never held"):
+async def until(probe, describe=lambda: "the condition never held", patience=PATIENCE):
     """Wait for `probe`, plain or async, to give something true, and return that."""
-    deadline = asyncio.get_running_loop().time() + PATIENCE
+    deadline = asyncio.get_running_loop().time() + patience
     while True:
         found = probe()
         if found := await found if inspect.isawaitable(found) else found:

@@ -11,6 +11,7 @@ import tomli_w
 from tests.support.chat import until
 
 COMMAND = (sys.executable, "-m", "bots.cli")
+STARTING_SECONDS = 90  # the imports alone take a busy machine half a minute
 
 
 def write_config(folder, document):
@@ -64,7 +65,9 @@ class Bot:
 
     async def ready(self):
         await until(
-            lambda: "is running" in self.log.read_text() or self.process.returncode is not None, self.log.read_text
+            lambda: "is running" in self.log.read_text() or self.process.returncode is not None,
+            self.log.read_text,
+            STARTING_SECONDS,
         )
         assert self.process.returncode is None, self.log.read_text()
 
