@@ -9,7 +9,7 @@ from agent_core.approvals.listings import Listings
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.people import People
 from agent_core.approvals.rules import Rulebook
-from agent_core.content import Code, Heading, Notice, line, note
+from agent_core.content import Code, Heading, MemoryPage, Notice, line, note
 from agent_core.errors import RefusedError, TryLaterError
 from agent_core.events import Origin
 from agent_core.memory.memory import Memory
@@ -70,12 +70,13 @@ class Commands:
                     aside = line("In a thread, mention me with just “stop” or “reset”.", small=True)
                     return Notice("Commands", (Heading("Commands"), *lines, aside))
 
-    async def home(self, user: str, *, is_whole: bool = True) -> Notice:
+    async def home(self, user: str, memories: MemoryPage | None = None, *, is_whole: bool = True) -> Notice:
         await self.admit(user, or_approver=True)
         with _refusing_outages():
             blocks = [*await self.listings.waiting_section(user), *await self.listings.requests_section(user)]
         if is_whole:
-            blocks += [*await self.listings.grants_section(user), *(await self.memory.page(user, private=True)).blocks]
+            memories = memories or await self.memory.page(user, private=True)
+            blocks += [*await self.listings.grants_section(user), *memories.blocks]
         return Notice("Your requests", (*blocks, line(Code("/countersign help"), " lists the commands.", small=True)))
 
     async def admit(self, user: str, *, or_approver: bool = False) -> None:

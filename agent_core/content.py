@@ -106,6 +106,10 @@ class Notice:
     card_of: str | None = None  # the request that it shows, for a platform that would rather point to it
 
 
+class MemoryPage(Notice):
+    """The list of someone's memories, or a question about it. On their home page it takes the list's place."""
+
+
 def note(text: str) -> Notice:
     return Notice(text, (line(text),))
 

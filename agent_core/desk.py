@@ -12,7 +12,7 @@ from agent_core.approvals.listings import REVOKE
 from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.signing import Signing
 from agent_core.commands import Commands
-from agent_core.content import Form, Notice, note
+from agent_core.content import Form, MemoryPage, Notice, note
 from agent_core.errors import CountersignError
 from agent_core.events import Click, Message, Origin, platform_of
 from agent_core.memory.memory import Memory
@@ -70,8 +70,8 @@ class Desk:
     async def command(self, user: str, origin: Origin, text: str) -> Notice:
         return await self.commands.run(user, origin, storable(text))
 
-    async def home(self, user: str) -> Notice:
-        return await self.commands.home(user)
+    async def home(self, user: str, memories: MemoryPage | None = None) -> Notice:
+        return await self.commands.home(user, memories)
 
     async def last_messages(self, platform: str) -> Mapping[str, str]:
         return await self.books.database.read(inbox.last_messages, platform)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from agent_core.content import Content, Form, Notice
+from agent_core.content import Content, Form, MemoryPage, Notice
 from agent_core.events import Click, Message, Origin, Place
 from agent_core.text import Json
 
@@ -75,8 +75,8 @@ class FrontDesk(Protocol):
     async def command(self, user: str, origin: Origin, text: str) -> Notice:
         """Handle `/countersign <text>`. The answer is shown privately."""
 
-    async def home(self, user: str) -> Notice:
-        """A person's own page: what waits for them, what they asked for, what is remembered."""
+    async def home(self, user: str, memories: MemoryPage | None = None) -> Notice:
+        """A person's own page: what waits for them, what they asked for, and `memories` or else their newest."""
 
     async def last_messages(self, platform: str) -> Mapping[str, str]:
         """The id of the newest message taken from each known channel, for catching up after downtime."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, delete
 
-from agent_core.content import Form, Notice
+from agent_core.content import Form, MemoryPage, Notice
 from agent_core.errors import FormError, RefusedError
 from agent_core.events import Click, Origin
 from agent_core.memory import episodes, pages, tables, transcript
@@ -78,7 +78,7 @@ class Memory:
             episodes.remove(connection, tables.episodes.c.conversation.in_(conversations))
             connection.execute(delete(tables.transcript).where(tables.transcript.c.conversation.in_(conversations)))
 
-    async def page(self, user: str, *, private: bool) -> Notice:
+    async def page(self, user: str, *, private: bool) -> MemoryPage:
         """A person's facts, to be shown to them alone. A fact added from a `private` page is for DMs only."""
         return pages.listing(await self.facts.of(user), View(private))
 

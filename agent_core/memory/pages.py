@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent_core.content import Block, Button, Buttons, Field, Form, Heading, Notice, Quote, line
+from agent_core.content import Block, Button, Buttons, Field, Form, Heading, MemoryPage, Notice, Quote, line
 from agent_core.errors import RefusedError
 from agent_core.memory.facts import MAX_FACT_CHARS, Fact
 from agent_core.text import to_json, visible
@@ -42,7 +42,7 @@ def outdated() -> RefusedError:
     return RefusedError("That button no longer works. Open your memories again.")
 
 
-def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
+def listing(facts: Sequence[Fact], view: View, news: str = "") -> MemoryPage:
     pages = _paged(facts)
     view = replace(view, page=min(view.page, len(pages) - 1))
     blocks: list[Block] = [line(news)] if news else []
@@ -64,7 +64,7 @@ def listing(facts: Sequence[Fact], view: View, news: str = "") -> Notice:
     else:
         position = f"Page {view.page + 1} of {len(pages)}. " if len(pages) > 1 else ""
         blocks.append(line(f"{position}Only you see this list. Share lets me use a fact in channels.", small=True))
-    return Notice(news or TITLE, (*blocks, Buttons(tuple(buttons))))
+    return MemoryPage(news or TITLE, (*blocks, Buttons(tuple(buttons))))
 
 
 def candidates(facts: Sequence[Fact]) -> Notice:
@@ -89,14 +89,14 @@ def about(words: str, text: str) -> Notice:
     return Notice(words, (line(f"{words}:"), Quote(visible(text))))
 
 
-def erase_question(view: View) -> Notice:
+def erase_question(view: View) -> MemoryPage:
     question = "Erase everything I remember about you?"
     detail = (
         "This deletes all your facts, and my notes of the tasks you asked for. It cannot be undone. "
         "Chat transcripts and the audit log stay."
     )
     buttons = Button("Erase everything", view.action("erase_confirmed"), "danger"), Button("Keep", view.action("page"))
-    return Notice(question, (line(question), line(detail), Buttons(buttons)))
+    return MemoryPage(question, (Heading(question), line(detail), Buttons(buttons)))
 
 
 def add_form(view: View) -> Form:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agent_core.content import Form, Notice, note
+from agent_core.content import Form, MemoryPage, Notice, note
 from agent_core.errors import RefusedError, TryLaterError, UndeliverableError
 from agent_core.platform import FrontDesk
 from agent_core.text import Json
@@ -36,9 +36,10 @@ class Replies:
         elif notice:
             await self._under_message(body, notice)
 
-    async def publish_home(self, user: str, on_top: Notice | None = None) -> None:
+    async def publish_home(self, user: str, answer: Notice | None = None) -> None:
+        memories, on_top = (answer, None) if isinstance(answer, MemoryPage) else (None, answer)
         try:
-            page = await self._desk.home(f"slack:{user}")
+            page = await self._desk.home(f"slack:{user}", memories)
         except (RefusedError, TryLaterError) as refusal:
             page = note(str(refusal))
         blocks = [*notice_blocks(on_top), {"type": "divider"}] if on_top else []

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.chat import until
 from tests.support.team import slack_only, sqlite_only
 
 WINDOW = "I want a room with a window and Wi-Fi"
@@ -29,6 +30,11 @@ async def use(team, tool, by="asker", where="general", **args):
     team.model.will_call(tool, **args)
     await prompt_for(team, "Please see to it", by, where)
     return team.told()
+
+
+async def press_on_home(chat, home, label):
+    await chat.click(home, label)
+    return await until(lambda: (now := chat.published_home()).text != home.text and now)
 
 
 @slack_only
@@ -93,8 +99,26 @@ async def test_the_app_home_adds_for_dms_only_and_erases_after_asking(team, chat
     assert f"{WINDOW} (DMs only)" in home.text
     assert WINDOW not in await prompt_for(team, "Book me a hotel")
 
-    assert "Erase everything I remember about you?" in (await chat.click(home, "Erase all")).note
+    home = await press_on_home(chat, home, "Erase all")
+    assert "Erase everything I remember about you?" in home.text
+    assert home.buttons == ["Erase everything", "Keep"]
     assert WINDOW in await prompt_for(team, "Book me a hotel", where="dm:asker")
+
+
+@slack_only
+@sqlite_only
+async def test_the_answer_to_a_memory_button_takes_the_lists_place_on_the_app_home(team, chat):
+    await team.start()
+    for number in range(9):
+        await chat.command(f"remember Fact {number}")
+
+    older = await press_on_home(chat, await chat.home(), "Older")
+    assert older.text.startswith("Waiting for me")
+    assert older.text.count("Fact ") == 1
+
+    deleted = await press_on_home(chat, older, "Delete")
+    assert "Deleted.\nWhat I remember about you" in deleted.text
+    assert deleted.text.count("Fact ") == 8
 
 
 @slack_only

@@ -44,7 +44,7 @@ class RecordingDesk:
     async def command(self, user, origin, text):
         return await self._answer(self.commands, (user, origin, text)) or CARD
 
-    async def home(self, user):
+    async def home(self, user, memories=None):
         return self.page
 
     async def _answer(self, record, entry):

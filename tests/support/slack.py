@@ -131,7 +131,10 @@ class SlackChat(Chat):
         earlier = homes[user].hash if user in homes else None
         self.server.people.open_home(user)
         await until(lambda: user in homes and homes[user].hash != earlier, lambda: "the App Home was not published")
-        view = homes[user]
+        return self.published_home(by)
+
+    def published_home(self, by="asker"):
+        view = self.server.views.homes[USERS[by]]
         return Seen(view.id, "home", self._reader.blocks(view.blocks), _labels(view.blocks), view.payload())
 
     def delete(self, seen):
