@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
 from markdown_it import MarkdownIt
+from mdit_py_plugins.front_matter import front_matter_plugin
 from pypdf import PdfReader
 from pypdf.errors import FileNotDecryptedError
 from semantic_text_splitter import TextSplitter
@@ -60,10 +60,10 @@ def read_passages(path: Path, name: str) -> list[Passage]:
 
 
 def _text(path: Path) -> str:
-    decoded = charset_normalizer.from_path(path).best()
-    if decoded is None:
-        raise UnreadableError("is not text in any known encoding. Save it as UTF-8.")
-    return "\n".join(str(decoded).splitlines())
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UnreadableError("is not UTF-8 text. Save it again with the encoding UTF-8.") from None
 
 
 def _whole(path: Path) -> Iterator[tuple[str, str]]:
@@ -73,7 +73,7 @@ def _whole(path: Path) -> Iterator[tuple[str, str]]:
 def _sections(path: Path) -> Iterator[tuple[str, str]]:
     text = _text(path)
     lines = text.split("\n")
-    tokens = MarkdownIt().disable("inline").parse(text[: MAX_FILE_CHARS + 1])
+    tokens = MarkdownIt().use(front_matter_plugin).disable("inline").parse(text[: MAX_FILE_CHARS + 1])
     headings: dict[str, str] = {}  # by tag, from h1 down
     start = 0
     for position, token in enumerate(tokens):

@@ -80,14 +80,8 @@ async def test_passages_come_with_their_file_and_heading_or_page(start, folder):
 
 @pytest.mark.parametrize(
     ("text", "encoding", "newline"),
-    [
-        (CHINESE, "utf-8-sig", "\r\n"),
-        (CHINESE, "utf-16", "\r\n"),
-        (CHINESE, "gbk", "\r\n"),
-        (POLICY + "The traveller’s limit is €40 – see “Meals”.\n", "cp1252", "\r\n"),
-        (POLICY, "utf-8", "\r"),
-    ],
-    ids=["bom", "utf-16", "gbk", "windows", "classic-mac"],
+    [(CHINESE, "utf-8-sig", "\r\n"), (POLICY, "utf-8", "\r")],
+    ids=["windows", "classic-mac"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding, newline):
     (tmp_path / "clean.md").write_text(text, encoding="utf-8")
@@ -97,6 +91,25 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding, ne
 
     assert saved == clean
     assert " > " in clean[-1].source
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Café limit: €40", "cp1252"), ("酒店每晚八百元", "gbk"), ("Hotel: £120", "utf-16")]
+)
+def test_another_encoding_is_refused_and_never_guessed(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_text(text, encoding=encoding)
+
+    with pytest.raises(documents.UnreadableError, match="Save it again with the encoding UTF-8"):
+        documents.read_passages(tmp_path / "a.txt", "a.txt")
+
+
+def test_front_matter_is_no_heading(tmp_path):
+    (tmp_path / "a.md").write_text("---\n# a comment\nowner: Finance\n---\nFor all staff.\n\n## Hotels\n\n180 EUR.")
+
+    assert [passage.source for passage in documents.read_passages(tmp_path / "a.md", "a.md")] == [
+        "a.md",
+        "a.md, Hotels",
+    ]
 
 
 @sqlite_only
@@ -122,7 +135,7 @@ async def test_a_bad_file_costs_only_itself_and_doctor_names_it(start, folder, m
         "locked.pdf": (pdf("hotel", password="secret"), "needs a password"),
         "scan.pdf": (pdf(""), "holds no text"),
         "empty.md": (b"", "holds no text"),
-        "binary.txt": (bytes(range(256)) * 4, "is not text"),
+        "binary.txt": (bytes(range(256)) * 4, "is not UTF-8 text"),
         "policy.docx": (b"PK", "is not a Markdown, text or PDF file"),
         "huge.txt": (b"hotel " * 1000, "is larger than"),
         "long.md": (b"hotel " * 600, "has more than 3,000 characters"),
