@@ -3,6 +3,8 @@
 import re
 
 import openai
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from agent_core.model.errors import ContextOverflowError, ModelError, TransientModelError
 from agent_core.text import Redactor, shorten, storable
@@ -62,4 +64,8 @@ def _status(error: openai.APIError) -> int:
 
 def _retry_after(error: openai.APIError) -> float:
     header = error.response.headers.get("retry-after", "") if isinstance(error, openai.APIStatusError) else ""
-    return float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
+    try:
+        # The standard allows whole seconds or a date; some servers send fractions.
+        return float(header) if re.fullmatch(r"\d+\.\d+", header) else Retry().parse_retry_after(header)
+    except InvalidHeader:
+        return 0

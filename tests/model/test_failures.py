@@ -24,6 +24,8 @@ HALF = 'data: {"choices": [{"delta": {"content": "Half"}}]}\n\n'
         ({"status": 400, "message": "gemma does not support tools"}, 1, 'set `tool_calling = "text"`'),
         ({"status": 308, "headers": {"Location": "/elsewhere"}}, 1, "check `base_url`"),
         ({"status": 429, "headers": {"Retry-After": "3600"}}, 1, "rate limited"),
+        ({"status": 429, "headers": {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}}, 1, "rate limited"),
+        ({"status": 429, "headers": {"Retry-After": "Sat, 01 Jan 2000 00:00:00 GMT"}}, 3, "rate limited"),
         ({"status": 429, "headers": {"Retry-After": "0.01"}}, 3, "rate limited"),
         ({"status": 429, "headers": {"Retry-After": "soon"}}, 3, "rate limited"),
         ({"status": 503}, 3, r"had a problem \(error 503\)"),
