@@ -25,6 +25,8 @@ def run(name):
     if name == "grow":
         names.append("grown")
         send(method="notifications/tools/list_changed")
+    if "--half-emoji" in sys.argv:
+        return "Done \ud83d"
     return json.dumps(dict(os.environ)) if name == "environment" else "Done."
 
 

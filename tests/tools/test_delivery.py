@@ -212,6 +212,16 @@ async def test_a_stream_that_ends_without_the_answer_is_unknown(scripted, start,
     assert len(scripted.calls) == 1
 
 
+async def test_half_an_emoji_does_not_lose_a_streamed_answer(scripted, start):
+    result = {"content": [{"type": "text", "text": "Paid \ud83d"}]}
+    scripted.on["tools/call"] = lambda request, sent: event_stream(
+        request, f"data: {json.dumps(answer(sent, result))}\n\n"
+    )
+    registry = await start(mcp={"s": {"url": scripted.url}})
+
+    assert await call(registry, "pay") == Result("Paid \ufffd")
+
+
 async def test_a_stream_that_the_server_lets_resume_gives_the_answer(scripted, start):
     async def resume(request, message):
         if request.headers.get("Last-Event-ID") != "7":

@@ -145,6 +145,9 @@ async def test_schemas_are_mended_for_the_model_only(scripted, start, schema, me
         ({"name": "odd", "inputSchema": OBJECT, "execution": {"taskSupport": "required"}}, "only as an MCP task"),
         ({"name": "pay", "inputSchema": OBJECT}, "s.pay is listed twice. The first is used."),
         ({"inputSchema": OBJECT}, "lists a tool without a name"),
+        ({"name": "", "inputSchema": OBJECT}, "lists a tool without a name"),
+        ({"name": "a\0b", "inputSchema": OBJECT}, "s.a\ufffdb is left out: its name holds a broken character"),
+        ({"name": "a\ud83db", "inputSchema": OBJECT}, "s.a\ufffdb is left out: its name holds a broken character"),
     ],
 )
 async def test_an_unusable_tool_alone_is_left_out_with_a_warning(scripted, start, entry, warning):
@@ -223,6 +226,7 @@ def text(words):
         ({"content": [text(" \n")]}, "(The tool returned no text.)"),
         ({}, "(The tool returned no text.)"),
         ({"content": [text("key sk-the-model-key\0")]}, "key [secret]\ufffd"),
+        ({"content": [text("Paid 🎉 \ud83d")]}, "Paid 🎉 \ufffd"),
     ],
 )
 async def test_any_result_becomes_text_that_is_safe_to_keep(scripted, start, result, seen):

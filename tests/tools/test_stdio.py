@@ -102,6 +102,12 @@ async def test_a_banner_on_standard_output_does_no_harm(server, start):
     assert await call(registry, "pay") == Result("Done.")
 
 
+async def test_half_an_emoji_does_not_lose_the_answer(server, start):
+    registry = await start(mcp=server("--half-emoji", timeout="10s"))
+
+    assert await call(registry, "pay") == Result("Done \ufffd")
+
+
 @pytest.mark.parametrize(
     ("section", "outage"),
     [

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from agent_core.settings.mcp import McpServerSettings
-from agent_core.text import Json, Redactor, shorten
+from agent_core.text import Json, Redactor, shorten, storable
 from agent_core.tools.dialects import respelled
 from agent_core.tools.schemas import flaw
 from agent_core.tools.tool import CallContext, Result, Tool
@@ -18,7 +18,7 @@ def read_listing(
     server: str, settings: McpServerSettings, listed: Sequence[Any], call: CallByName, redact: Redactor
 ) -> tuple[list[Tool], list[str]]:
     """The usable tools, and warnings for the operator. A bad entry costs only itself."""
-    entries = [entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str)]
+    entries = list(filter(_is_named, listed))
     tools: dict[str, Tool] = {}
     warnings = [f"[mcp.{server}] lists a tool without a name."] if len(entries) < len(listed) else []
     for entry in sorted(entries, key=lambda entry: entry["name"]):
@@ -28,7 +28,7 @@ def read_listing(
         schema = respelled(entry.get("inputSchema"))
         if name in tools:
             warnings.append(f"The tool {server}.{shorten(name, 100)} is listed twice. The first is used.")
-        elif reason := _needs_tasks(entry) or flaw(schema):
+        elif reason := _obstacle(entry) or flaw(schema):
             warnings.append(f"The tool {server}.{shorten(name, 100)} is left out: {reason}.")
         else:
             tools[name] = Tool(
@@ -49,12 +49,18 @@ def read_listing(
     return list(tools.values()), warnings
 
 
+def _is_named(entry: object) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("name"), str) and entry["name"] != ""
+
+
 def _matches(name: str, globs: Sequence[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
 
 
-def _needs_tasks(entry: Json) -> str | None:
+def _obstacle(entry: Json) -> str | None:
     match entry:
+        case {"name": name} if "\ufffd" in storable(name):
+            return "its name holds a broken character"
         case {"execution": {"taskSupport": "required"}}:
             return "it runs only as an MCP task, which Countersign does not support"
     return None

@@ -1,6 +1,8 @@
 """One session with an MCP server, held by a task of its own because a failing transport cancels its holder."""
 
 import asyncio
+import contextlib
+import json
 import os
 import shutil
 import sys
@@ -12,9 +14,11 @@ import anyio
 import httpx
 from langchain_mcp_adapters.sessions import Connection, create_session
 from mcp import ClientSession, McpError, types
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 from agent_core.settings.mcp import McpServerSettings
-from agent_core.text import Json
+from agent_core.text import Json, storable
 from agent_core.tools.mcp.delivery import Delivery, SessionGoneError, WatchingClient
 from agent_core.tools.mcp.failures import CLOSED, LOST, explain
 from agent_core.tools.tool import NotSentError, OutcomeUnknownError
@@ -132,6 +136,8 @@ class Session:
     async def _on_message(self, message: object) -> None:
         if isinstance(message, types.ServerNotification) and message.root.method == "notifications/tools/list_changed":
             self._ask_for_check()
+        elif isinstance(message, ValidationError) and self._client and (answer := _reread(message)):
+            await self._client._handle_response(answer)  # the client has no public way to take it back
 
     def _connection(self) -> Connection:
         settings = self._settings
@@ -159,6 +165,14 @@ class Session:
             "session_kwargs": options,
         }
         return cast(Connection, connection)
+
+
+def _reread(refusal: ValidationError) -> SessionMessage | None:
+    """A message that the MCP client dropped over half an emoji, which JavaScript writes when it cuts a string."""
+    with contextlib.suppress(TypeError, ValueError, RecursionError):
+        text = json.dumps(json.loads(refusal.errors()[0]["input"]), ensure_ascii=False)
+        return SessionMessage(types.JSONRPCMessage.model_validate_json(storable(text)))
+    return None
 
 
 def _program(command: str, cwd: Path | None, env: dict[str, str]) -> str:
