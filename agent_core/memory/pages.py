@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from more_itertools import constrained_batches
+
 from agent_core.content import Block, Button, Buttons, Field, Form, Heading, MemoryPage, Notice, Quote, line
 from agent_core.errors import RefusedError
 from agent_core.memory.facts import MAX_FACT_CHARS, Fact
@@ -114,17 +116,12 @@ def _text_field(value: str) -> Field:
     return Field(TEXT_FIELD, "What to remember", "multiline", value, required=True, hint=hint)
 
 
-def _paged(facts: Sequence[Fact]) -> list[list[Fact]]:
-    pages: list[list[Fact]] = [[]]
-    used = 0
-    for fact in facts:
-        size = len(to_json(visible(fact.text)).encode()) + _BYTES_AROUND_A_FACT
-        if len(pages[-1]) == FACTS_PER_PAGE or (used and used + size > _PAGE_BYTES):
-            pages.append([])
-            used = 0
-        pages[-1].append(fact)
-        used += size
-    return pages
+def _paged(facts: Sequence[Fact]) -> list[tuple[Fact, ...]]:
+    return list(constrained_batches(facts, _PAGE_BYTES, FACTS_PER_PAGE, _size, strict=False)) or [()]
+
+
+def _size(fact: Fact) -> int:
+    return len(to_json(visible(fact.text)).encode()) + _BYTES_AROUND_A_FACT
 
 
 def _shown(fact: Fact) -> Block:

@@ -6,6 +6,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 from urllib.parse import quote
 
+from more_itertools import chunked, constrained_batches
+
 from agent_core.content import (
     Answer,
     Block,
@@ -28,7 +30,7 @@ from agent_core.content import (
 from agent_core.text import Json, shorten
 from bots.discord.ids import is_discord_id, snowflake
 from bots.discord.markdown import escape, fence, unmask_links
-from bots.shared.splitting import markdown_tail, pack, split_markdown, split_text
+from bots.shared.splitting import markdown_tail, split_markdown, split_text
 
 ROOM = 1980  # of Discord's 2,000 characters; the rest is for a post's mark or a private answer's "1 of 3"
 MOST_ANSWER_PARTS = 20
@@ -90,7 +92,7 @@ def _notice(notice: Notice) -> Iterator[Json]:
         buttons = [button for block in blocks if isinstance(block, Buttons) for button in block.buttons]
         *earlier, last = _messages(pieces) or [_Piece("")]
         yield from (_part(*message) for message in earlier)
-        for group in pack(buttons, _MOST_BUTTONS, lambda _: 1):
+        for group in chunked(buttons, _MOST_BUTTONS):
             yield _part(*last, group)
             last = _Piece("")
         pieces = []
@@ -108,7 +110,8 @@ def _footnotes_above_buttons(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _messages(pieces: Iterable[_Piece]) -> list[_Piece]:
-    joined = (_join(group, "\n") for group in pack(pieces, ROOM + 1, lambda piece: len(piece.text) + 1))
+    groups = constrained_batches(pieces, ROOM + 1, get_len=lambda piece: len(piece.text) + 1, strict=False)
+    joined = (_join(group, "\n") for group in groups)
     return [message for message in joined if message.text.strip()]
 
 
@@ -141,7 +144,8 @@ def _lines(spans: Iterable[Span], prefix: str) -> Iterator[_Piece]:
         lines[-1] += first
         lines += others
     for line in lines:
-        for group in list(pack(line, _SPAN_ROOM, lambda piece: len(piece.text))) or [[]]:
+        groups = constrained_batches(line, _SPAN_ROOM, get_len=lambda piece: len(piece.text), strict=False)
+        for group in list(groups) or [()]:
             text, pings = _join(group, "")
             yield _Piece(prefix + text if text.strip() else "", pings)
 

@@ -64,9 +64,8 @@ class Memories:
         return web.Response(status=204)
 
     async def _own(self, call: web.Request) -> Fact:
-        for fact in await self.desk.memory.facts.of(call[USER]):
-            if fact.id == call.match_info["id"]:
-                return fact
+        if fact := await self.desk.memory.facts.with_id(call[USER], call.match_info["id"]):
+            return fact
         raise not_found("memory")
 
 

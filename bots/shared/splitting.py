@@ -5,10 +5,8 @@ A `measure` gives the size that a piece of text will have once the platform's es
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterator
 
-T = TypeVar("T")
 Measure = Callable[[str], int]
 
 _FENCE = re.compile(r"^(?P<mark>[ >]{0,12}(?:`{3,12}(?=[^`\n]*$)|~{3,12}))(?P<info>.*)$", re.MULTILINE)
@@ -49,21 +47,6 @@ def markdown_tail(markdown: str, length: int) -> str:
     cut = markdown.find("\n", cut, cut + length // 2) + 1 or cut
     fence = _open_fence(markdown[:cut])
     return "…\n" + (f"{fence['mark']}\n" if fence else "") + markdown[cut:]
-
-
-def pack(items: Iterable[T], limit: int, size: Callable[[T], int], most: int | None = None) -> Iterator[list[T]]:
-    """Group items, in order, so that a group's sizes add up to at most `limit` and it holds at most `most`."""
-    group: list[T] = []
-    used = 0
-    for item in items:
-        needed = size(item)
-        if group and (used + needed > limit or len(group) == most):
-            yield group
-            group, used = [], 0
-        group.append(item)
-        used += needed
-    if group:
-        yield group
 
 
 def _first_piece(text: str, limit: int, measure: Measure) -> str:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
+from more_itertools import constrained_batches
+
 from agent_core.text import Json, shorten, storable
-from bots.shared.splitting import pack, split_text
+from bots.shared.splitting import split_text
 from bots.slack.text import decode
 
 # Slack documents no limit on a message's blocks together, but has refused about 11,000 characters.
@@ -43,12 +45,12 @@ def footnote(text: str) -> Json:
 
 def paragraph(elements: Iterable[Json], kind: ParagraphKind = "section") -> Iterator[Json]:
     """Yield as many `rich_text` blocks as the elements need."""
-    for group in pack(_fitted(elements), PARAGRAPH_BYTES, size):
-        yield {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": group}]}
+    for group in constrained_batches(_fitted(elements), PARAGRAPH_BYTES, get_len=size, strict=False):
+        yield {"type": "rich_text", "elements": [{"type": f"rich_text_{kind}", "elements": list(group)}]}
 
 
 def into_messages(blocks: Iterable[Json]) -> Iterator[list[Json]]:
-    return pack(blocks, MESSAGE_BYTES, size, _MESSAGE_BLOCKS)
+    return map(list, constrained_batches(blocks, MESSAGE_BYTES, _MESSAGE_BLOCKS, size, strict=False))
 
 
 def cut_to_message(blocks: Iterable[Json]) -> list[Json]:
@@ -62,8 +64,8 @@ def cut_to_view(blocks: Iterable[Json]) -> list[Json]:
 def _cut(blocks: Iterable[Json], most_bytes: int, most_blocks: int) -> list[Json]:
     """The first blocks of a listing that cannot continue elsewhere, with a note if any are left out."""
     note = footnote("There is more than Slack can show here. The rest is left out.")
-    pages = pack(blocks, most_bytes - size(note), size, most_blocks - 1)
-    first = next(pages, [])
+    pages = constrained_batches(blocks, most_bytes - size(note), most_blocks - 1, size, strict=False)
+    first = list(next(pages, ()))
     return [*first, note] if next(pages, None) else first
 
 

@@ -7,10 +7,10 @@ from itertools import groupby, takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from more_itertools import constrained_batches
 from rich.cells import cell_len
 
 from agent_core.text import Json
-from bots.shared.splitting import pack
 from bots.slack.blocks import PARAGRAPH_BYTES, ParagraphKind, paragraph, size, text_of, words
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
@@ -48,7 +48,8 @@ class MarkdownRenderer:
         passages = _Walk().passages(iter(parser.parse(markdown)))
         for kind, run in groupby(passages, lambda passage: passage.kind):
             # Prose shares blocks, since a message holds only 50.
-            for first, *rest in pack(run, PARAGRAPH_BYTES, _joined_size, 1 if kind == "preformatted" else None):
+            most = 1 if kind == "preformatted" else None
+            for first, *rest in constrained_batches(run, PARAGRAPH_BYTES, most, _joined_size, strict=False):
                 later = (element for passage in rest for element in (words(passage.gap), *passage.elements))
                 yield from paragraph([*first.elements, *later], kind)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from more_itertools import constrained_batches
+
 from agent_core.content import (
     Block,
     Button,
@@ -22,7 +24,6 @@ from agent_core.content import (
 )
 from agent_core.events import native_id, platform_of
 from agent_core.text import Json
-from bots.shared.splitting import pack
 from bots.slack.blocks import LONGEST_FOOTNOTE, PARAGRAPH_BYTES, footnote, paragraph, plain, size, text_of, words
 from bots.slack.text import escape
 
@@ -53,8 +54,8 @@ def _render(block: Block) -> Iterator[Json]:
         case Verbatim(text):
             yield from paragraph([words(text)], "preformatted")
         case Buttons(buttons):
-            for row in pack(map(_button, buttons), PARAGRAPH_BYTES, size, _MOST_BUTTONS):
-                yield {"type": "actions", "elements": row}
+            for row in constrained_batches(map(_button, buttons), PARAGRAPH_BYTES, _MOST_BUTTONS, size, strict=False):
+                yield {"type": "actions", "elements": list(row)}
 
 
 def _element(span: Span) -> Json:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bots.shared.splitting import markdown_tail, pack, split_markdown, split_text
+from bots.shared.splitting import markdown_tail, split_markdown, split_text
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 FRAGMENTS = ["word ", "x" * 90, "\n", "\n\n", "&<>", "账单", "\n```\n", "\n```python\n", "\n~~~~\n", "`", " " * 30]
@@ -70,11 +70,3 @@ def test_code_that_is_cut_stays_code_in_every_part(fence, inner):
 )
 def test_a_tail_is_marked_and_keeps_code_as_code(markdown, tail):
     assert markdown_tail(markdown, 12) == tail
-
-
-@pytest.mark.parametrize(
-    ("sizes", "groups"),
-    [([], []), ([5, 5, 1], [[5, 5], [1]]), ([1, 1, 1, 1], [[1, 1, 1], [1]]), ([1, 99, 1], [[1], [99], [1]])],
-)
-def test_packing_keeps_order_within_size_and_count(sizes, groups):
-    assert list(pack(sizes, 10, int, most=3)) == groups
