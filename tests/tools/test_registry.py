@@ -12,6 +12,8 @@ from tests.tools.calling import CONTEXT, PAYMENT, call, until
 OBJECT = {"type": "object"}
 TEXT, NUMBER = {"type": "string"}, {"type": "number"}
 NEEDS_A = {"properties": {"a": TEXT}, "required": ["a"]}
+IMAGE = {"type": "image", "data": "QUJD", "mimeType": "image/png"}
+FILE = {"type": "resource", "resource": {"uri": "a:b", "blob": "QUJD"}}
 
 
 def aliases(registry):
@@ -217,10 +219,18 @@ def text(words):
         ({"content": [text("a"), text("b")]}, "a\nb"),
         ({"content": [], "structuredContent": {"count": 3}}, '{"count": 3}'),
         ({"content": [text("3 found")], "structuredContent": {"count": 3}}, "3 found"),
-        ({"content": [{"type": "image", "data": "QUJD", "mimeType": "image/png"}]}, "[image (image/png), not shown]"),
+        ({"content": [IMAGE]}, "[image (image/png), not shown]"),
+        (
+            {"content": [IMAGE], "structuredContent": {"pages": 2, "scan": IMAGE["data"]}},
+            '[image (image/png), not shown]\n{"pages": 2, "scan": "[not shown]"}',
+        ),
+        (
+            {"content": [FILE], "structuredContent": FILE["resource"]},
+            '[resource, not shown]\n{"uri": "a:b", "blob": "[not shown]"}',
+        ),
         ({"content": [{"type": "audio", "data": "QUJD", "mimeType": "audio/wav"}]}, "[audio (audio/wav), not shown]"),
         ({"content": [{"type": "resource", "resource": {"uri": "a:b", "text": "Hello"}}]}, "Hello"),
-        ({"content": [{"type": "resource", "resource": {"uri": "a:b", "blob": "QUJD"}}]}, "[resource, not shown]"),
+        ({"content": [FILE]}, "[resource, not shown]"),
         ({"content": [{"type": "resource_link", "uri": "a:b", "name": "Receipt"}]}, "[link: Receipt a:b]"),
         ({"content": [{"type": "hologram"}, 7, text("Paid.")]}, "[hologram, not shown]\n[unreadable content]\nPaid."),
         ({"content": [text(" \n")]}, "(The tool returned no text.)"),

@@ -14,8 +14,17 @@ def as_result(reply: Json) -> Result:
     # Servers should repeat structured content as text. It is added only for those that do not.
     has_text = any(isinstance(block, dict) and block.get("text") for block in blocks)
     if not has_text and (structured := reply.get("structuredContent")) is not None:
-        parts.append(json.dumps(structured, ensure_ascii=False))
+        parts.append(_without_files(json.dumps(structured, ensure_ascii=False), blocks))
     return Result("\n".join(filter(None, parts)), is_error=bool(reply.get("isError")))
+
+
+def _without_files(structured: str, blocks: list[object]) -> str:
+    """Some servers repeat a block's base64 in their structured content."""
+    for block in blocks:
+        match block:
+            case {"data": str(data)} | {"resource": {"blob": str(data)}} if data:
+                structured = structured.replace(json.dumps(data), '"[not shown]"')
+    return structured
 
 
 def _text(block: object) -> str:
