@@ -3,7 +3,8 @@
 import re
 
 _TAG = "think|thinking|thought"
-_PARTS = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|<(?P<opens>{_TAG})>|</(?P<closes>{_TAG})>", re.DOTALL)
+_CODE = r"(`{3,}|^~{3,}).*?(?:\1|\Z)|`[^`\n]*`"
+_PARTS = re.compile(rf"{_CODE}|<(?P<opens>{_TAG})>|</(?P<closes>{_TAG})>", re.DOTALL | re.MULTILINE)
 _HALF_A_TAG = re.compile(r"</?[a-z_]{0,9}\Z")
 
 

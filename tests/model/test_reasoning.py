@@ -28,6 +28,9 @@ def assistant_messages(server):
         ("One. <thinking>plan</thinking>Two.", "One. Two."),
         ("<think>plan</think>Use `</think>` here", "Use `</think>` here"),
         ("Like so:\n```\n<think>plan</think>\n```", "Like so:\n```\n<think>plan</think>\n```"),
+        ("~~~\n<think>plan</think>\n~~~", "~~~\n<think>plan</think>\n~~~"),
+        ("````md\n```\n<think>plan</think>\n```\n````", "````md\n```\n<think>plan</think>\n```\n````"),
+        ("嗯~~~</think>好的", "好的"),
         ("A <think> tag opens it, and 1 <2", "A <think> tag opens it, and 1 <2"),
     ],
 )
