@@ -145,7 +145,7 @@ def _lines(spans: Iterable[Span], prefix: str) -> Iterator[_Piece]:
         lines += others
     for line in lines:
         groups = constrained_batches(line, _SPAN_ROOM, get_len=lambda piece: len(piece.text), strict=False)
-        for group in list(groups) or [()]:
+        for group in [*map(list, groups)] or [[]]:
             text, pings = _join(group, "")
             yield _Piece(prefix + text if text.strip() else "", pings)
 

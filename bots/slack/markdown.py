@@ -49,7 +49,7 @@ class MarkdownRenderer:
         for kind, run in groupby(passages, lambda passage: passage.kind):
             # Prose shares blocks, since a message holds only 50.
             most = 1 if kind == "preformatted" else None
-            for first, *rest in constrained_batches(run, PARAGRAPH_BYTES, most, _joined_size, strict=False):
+            for first, *rest in map(list, constrained_batches(run, PARAGRAPH_BYTES, most, _joined_size, strict=False)):
                 later = (element for passage in rest for element in (words(passage.gap), *passage.elements))
                 yield from paragraph([*first.elements, *later], kind)
 
