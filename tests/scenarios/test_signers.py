@@ -2,8 +2,10 @@
 
 import asyncio
 
+import pytest
+
 from bots.slack.timings import Timings
-from tests.support.team import slack_only
+from tests.support.team import slack_only, sqlite_only
 
 FINANCE = 'groups.finance = ["<approver>", "<second>"]\n'
 
@@ -50,6 +52,20 @@ async def test_a_platform_group_is_checked_at_the_click(team, chat, bank):
     assert (await chat.click(card, "Approve", by="approver")).note == "You are not an approver for this request."
     await chat.click(card, "Approve", by="colleague")
     await chat.changed(card, "Approved by @Colleague. Done.")
+
+
+@slack_only
+@sqlite_only
+@pytest.mark.parametrize(("button", "typed"), [("Edit", {"amount": "5"}), ("Reply", {"Your reply": "Pay less"})])
+async def test_an_approver_is_checked_again_when_their_form_is_submitted(team, chat, button, typed):
+    await team.start('default_rule.approvers = ["<approver>"]')
+    form = (await chat.click(await team.ask(), button, by="approver")).form
+    await team.start('default_rule.approvers = ["<second>"]')
+
+    assert "Only the person who asked, or an approver, can do that." in (await chat.submit(form, typed)).words
+    await team.still_talks()
+    assert "Approve" in chat.messages()[0].buttons
+    assert "amount: 120" in chat.messages()[0].text
 
 
 async def test_an_outsider_signs_only_where_a_rule_names_them(team, chat):
