@@ -1,5 +1,7 @@
 """How a turn begins: with a message, or with a decision."""
 
+from typing import Literal
+
 from agent_core.agent import outcomes
 from agent_core.agent.messages import Call, Reply, assistant_message, tool_message, user_message
 from agent_core.agent.state import Deed, Turn, new_turn
@@ -41,7 +43,9 @@ def for_decision(request: Request, people: People) -> Turn:
     turn["prompted_by"] = {each.user: each.name for each in repliers if not request.is_requester(each.user, people)}
     if not request.is_question:
         turn["deeds"] = [Deed(tool=call.name, state=request.state, step=0, digest=request.digest)]
-        turn["decided"] = {call_digest(request.tool.key, revision.args): "refuse" for revision in request.revisions}
-        if request.state in {"replied", "failed"}:  # "yes, go ahead" or a passing fault may be worth a new card
+        # A reply may be "yes, go ahead" or "the first amount was right".
+        again: Literal["ask", "refuse"] = "ask" if request.state == "replied" else "refuse"
+        turn["decided"] = {call_digest(request.tool.key, revision.args): again for revision in request.revisions}
+        if request.state == "failed":  # a passing fault may be worth a new card
             turn["decided"][request.digest] = "ask"
     return turn

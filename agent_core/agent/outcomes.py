@@ -53,7 +53,8 @@ def announcement(request: Request, people: People) -> str:
     if editors := dict.fromkeys(revision.editor.name for revision in request.revisions if revision.editor):
         sentences.append(
             f"{' and '.join(editors)} changed the arguments on purpose, from {to_json(request.revisions[0].args)} "
-            f"to {to_json(request.current.args)}. Keep that change."
+            f"to {to_json(request.current.args)}. "
+            + ("The reply came after that." if request.state == "replied" else "Keep that change.")
         )
     if request.is_signed(people):
         sentences.append(f"Approved by {' and '.join(signer.name for signer in request.signers(people))}.")

@@ -167,6 +167,22 @@ async def test_a_refused_or_edited_away_call_gets_no_new_card_however_often_it_i
     assert bank.calls == [("send_payment", {"payee": "Acme", "amount": 90})]
 
 
+@slack_only
+@sqlite_only
+async def test_a_reply_can_ask_for_what_was_edited_away(team, chat, model, bank):
+    await team.start(TWO_EYES)
+    card = await team.ask()
+    await chat.submit((await chat.click(card, "Edit", by="approver")).form, {"amount": "100"})
+    form = (await chat.click(await chat.changed(card, "120 → 100"), "Reply")).form
+    model.will_call("send_payment", payee="Acme", amount=120)
+
+    await chat.submit(form, {"Your reply": "No, 120 was right."})
+
+    assert "amount: 120" in (await chat.card()).text
+    assert "Keep that change" not in team.sent()
+    assert bank.calls == []
+
+
 async def test_money_is_shown_and_edited_in_its_own_units_and_the_preview_follows_each_edit(team, chat, bank):
     await team.start(
         TWO_EYES
