@@ -13,6 +13,7 @@ from sqlalchemy import Connection, update
 from agent_core.approvals import budgets, request_rows
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Outcome, Request, State
+from agent_core.approvals.twins import waiting_twins
 from agent_core.audit.chain import SHOWN_HASH_CHARS, Chain
 from agent_core.content import note
 from agent_core.events import Place
@@ -75,6 +76,7 @@ class Transaction:
         self.record(request, state, by.user if by else None, text="" if is_private else shorten(text, RECORDED_CHARS))
         request.outcome = Outcome(at=self.now, text=text, by=by, seal=self.chain.hash[:SHOWN_HASH_CHARS])
         self.refresh_cards(request)
+        self.refresh_twins(request)
 
     def tell_agent(self, request: Request) -> None:
         """Have the conversation act on the request as it now stands."""
@@ -107,6 +109,11 @@ class Transaction:
         """Without hurry the update waits for the next sweep, and so merges with one that follows at once."""
         for card_id, _, destination in self.open_cards(request):
             self.refresh_card(card_id, destination, hurry=hurry)
+
+    def refresh_twins(self, request: Request) -> None:
+        """The cards of identical calls warn of this one, and say how it stands."""
+        for twin_id in waiting_twins(self.connection, request):
+            self.refresh_cards(self.load(twin_id))
 
     def refresh_card(self, card_id: int, destination: str, *, hurry: bool = True) -> None:
         job = outbox.add(self.connection, destination, outbox.CardLetter(card=card_id), self.now)

@@ -6,7 +6,6 @@ from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
 from agent_core.approvals.request import OPEN_STATES, Request
-from agent_core.approvals.twins import warn_twins
 from agent_core.storage.sql import Sql
 from agent_core.tools.tool import BUILT_IN
 
@@ -51,7 +50,7 @@ class Gate:
             else:
                 self.judge.apply(tx, request, ruling, must_ask=must_ask)
                 if request.state == "waiting":
-                    warn_twins(tx, request)
+                    tx.refresh_twins(request)
                 if ruling.escalate:
                     tx.record(request, "escalated", to=request.approvers)
             return request

@@ -11,7 +11,6 @@ from agent_core.approvals.books import RECORDED_CHARS, Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
-from agent_core.approvals.twins import warn_twins
 from agent_core.log_context import concerning
 from agent_core.metrics import Metrics
 from agent_core.runtime.background import Background
@@ -161,7 +160,6 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
     if request.revision != sent.revision:
         request.current.votes, request.in_doubt = sent.current.votes, sent.in_doubt
     tx.settle(request, "failed" if result.is_error else "ran", result.text)
-    warn_twins(tx, request)
     if request.cache and not result.is_error:
         key, lifetime = request.cache
         scratch.put(tx.connection, key, {"request": request.id, "text": result.text}, now=tx.now, lifetime=lifetime)
@@ -178,6 +176,5 @@ def _mark_unknown(tx: Transaction, sent: Request, cause: str) -> Request:
 def mark_unknown(tx: Transaction, request: Request, cause: str) -> None:
     budgets.spend(tx.connection, request, tx.now)
     tx.settle(request, "unknown", cause)
-    warn_twins(tx, request)
     if not tx.open_cards(request):
         tx.post_card(request, "main", request.origin.place)

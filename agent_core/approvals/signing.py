@@ -172,7 +172,9 @@ class Signing:
                 raise RefusedError(ruling.refusal)
             if request.state != "waiting":
                 _reopen(tx, request)
+            tx.refresh_twins(request)  # of the old arguments, and then of the new
             request.revisions.append(revision.model_copy(deep=True))
+            tx.refresh_twins(request)
             self.judge.apply(tx, request, ruling, must_ask=True)
             event = "edited" if revision.editor else "asked_again"
             tx.record(request, event, attempt.who.user, rule=request.rule, args=revision.args)

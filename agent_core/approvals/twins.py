@@ -4,7 +4,6 @@ from typing import get_args
 
 from sqlalchemy import Connection
 
-from agent_core.approvals.books import Transaction
 from agent_core.approvals.request import OPEN_STATES, Request, State
 from agent_core.storage.sql import Sql
 
@@ -28,6 +27,5 @@ def twin_of(connection: Connection, request: Request, now: float) -> Request | N
     return Request.stored_as(body) if body else None
 
 
-def warn_twins(tx: Transaction, request: Request) -> None:
-    for (twin_id,) in _WAITING.rows(tx.connection, digest=request.digest, request=request.id):
-        tx.refresh_cards(tx.load(twin_id))
+def waiting_twins(connection: Connection, request: Request) -> list[str]:
+    return [twin_id for (twin_id,) in _WAITING.rows(connection, digest=request.digest, request=request.id)]

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.chat import until
+from tests.support.team import slack_only
 
 PAYMENT = ("send_payment", {"payee": "Acme", "amount": 120})
 
@@ -164,6 +165,24 @@ async def test_a_card_warns_of_an_identical_call_from_anyone(team, chat):
     await chat.changed(second, "Expired")
     await team.settled()
     assert "Warning: an identical call already ran" in (await team.ask()).text
+
+
+@slack_only
+async def test_the_warning_comes_and_goes_as_the_other_call_is_edited_or_rejected(team, chat):
+    await team.start('default_rule.approvers = ["<approver>"]')
+    first, other = await team.ask(), await team.ask(by="colleague", payee="Acme", amount=12)
+
+    async def is_first_warned():
+        await team.settled()
+        return "an identical call" in (await chat.changed(first, "Acme")).text
+
+    for amount, is_identical in (("120", True), ("121", False), ("120", True)):
+        await chat.submit((await chat.click(other, "Edit", by="colleague")).form, {"amount": amount})
+        assert await is_first_warned() == is_identical
+        other = await chat.changed(other, "Edited")
+
+    await chat.click(other, "Reject", by="approver")
+    assert not await is_first_warned()
 
 
 async def test_someone_who_may_not_talk_is_refused_once_and_reaches_no_model(team, chat, model):
