@@ -16,23 +16,23 @@ from agent_core.text import Json
 class Grant(BaseModel):
     id: str
     tool: str
-    rule: str
+    rule: str  # see `Rulebook.identity`
     requester: Standing
     given: Vote
     fixed: Json
     free: tuple[str, ...]  # the only arguments that may differ; one that the approver never saw may not appear
     expires_at: float
 
-    def covers(self, request: Request) -> bool:
+    def covers(self, request: Request, rule: str) -> bool:
         held = {name: value for name, value in request.current.args.items() if name not in self.free}
-        return self.rule == request.rule and call_digest(request.tool.key, held) == call_digest(self.tool, self.fixed)
+        return self.rule == rule and call_digest(request.tool.key, held) == call_digest(self.tool, self.fixed)
 
 
-def give(tx: Transaction, request: Request, by: Standing, free: Sequence[str], lifetime: float) -> None:
+def give(tx: Transaction, request: Request, rule: str, by: Standing, free: Sequence[str], lifetime: float) -> None:
     grant = Grant(
         id=new_id("grant"),
         tool=request.tool.key,
-        rule=request.rule,
+        rule=rule,
         requester=request.requester,
         given=Vote(by=by, at=tx.now),
         fixed={name: value for name, value in request.current.args.items() if name not in free},
@@ -51,12 +51,13 @@ def live(connection: Connection, now: float, requesters: Sequence[str] | None = 
     return [Grant.model_validate(body) for body in connection.scalars(query)]
 
 
-def covering(tx: Transaction, request: Request, people: People) -> Grant | None:
+def covering(tx: Transaction, request: Request, rule: str, people: People) -> Grant | None:
     """A grant holds only while the rule still offers grants, for as long, and its giver could sign alone."""
     if not (request.terms and (longest := request.terms.grant_for)):
         return None
     for grant in live(tx.connection, tx.now, people.ids_of(request.requester.user)):
-        if grant.covers(request) and tx.now < grant.given.at + longest and request.may_sign(grant.given.by, people):
+        given = grant.given
+        if grant.covers(request, rule) and tx.now < given.at + longest and request.may_sign(given.by, people):
             return grant
     return None
 

@@ -72,7 +72,8 @@ class Judge:
         if verdict.action != "ask":
             return ruling
         terms = self.rulebook.terms(verdict.rule, draft)
-        draft = draft.model_copy(update={"terms": terms, "escalated": draft.escalated and draft.rule == verdict.name})
+        is_same_rule = draft.rule == verdict.name or draft.terms == terms  # a rule without a name may have a new number
+        draft = draft.model_copy(update={"terms": terms, "escalated": draft.escalated and is_same_rule})
         audience = await self.lookups.audience(draft)
         if audience.is_complete and len(audience.signers) < terms.quorum and terms.escalate_to:
             draft.escalated = True
@@ -97,7 +98,8 @@ class Judge:
             request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
         if ruling.terms is None:
             return
-        if not (must_ask or request.prompted_by) and (grant := grants.covering(tx, request, self.people)):
+        may_use_grant = not (must_ask or request.prompted_by)
+        if may_use_grant and (grant := grants.covering(tx, request, self.rulebook.identity(request.rule), self.people)):
             request.grant = GrantedVote(by=grant.given.by, at=grant.given.at, grant=grant.id)
             return
         request.state, request.held = "waiting", False

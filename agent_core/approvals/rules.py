@@ -71,6 +71,11 @@ class Rulebook:
         """While this and the arguments stay the same, so does the verdict."""
         return fingerprint([self._version, request.requester.groups, request.tool.read_only])[:12]
 
+    def identity(self, name: str) -> str:
+        """What a grant knows its rule by. One that has only a number is known by what it matches, as numbers move."""
+        rule = dict(self.rules).get(name)
+        return fingerprint([rule.tools, rule.when]) if rule and not rule.name else name
+
     def options(self, request: Request, *, must_ask: bool) -> list[Verdict]:
         """The verdicts to try in turn. All but the last have a budget, which may be spent."""
         if request.prompted_by:  # someone else's words must not draw on what the requester in particular may do

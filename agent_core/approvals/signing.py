@@ -123,7 +123,9 @@ class Signing:
         tx.refresh_cards(request, hurry=not is_approved)
 
     def _grant(self, tx: Transaction, request: Request, attempt: _Attempt, values: Mapping[str, str]) -> None:
-        grants.give(tx, request, attempt.who, *dialogs.grant_from(request, values))
+        grants.give(
+            tx, request, self.rulebook.identity(request.rule), attempt.who, *dialogs.grant_from(request, values)
+        )
         self._vote(tx, request, attempt)
 
     def _close(self, tx: Transaction, request: Request, attempt: _Attempt, text: str = "") -> None:

@@ -5,7 +5,7 @@ import time
 from agent_core.approvals import controls
 from agent_core.approvals.books import Books
 from agent_core.approvals.people import Standing
-from tests.support.team import slack_only
+from tests.support.team import slack_only, sqlite_only
 
 pytestmark = slack_only
 
@@ -120,3 +120,37 @@ async def test_a_preview_that_the_pause_stopped_is_made_on_resume(team, chat):
     await operate(team, controls.resume)
 
     await chat.changed(card, "Invoice Acme: Acme Ltd.")
+
+
+@sqlite_only
+async def test_a_grant_stays_with_its_rule_when_another_takes_its_number(team, chat):
+    def rules(*conditions):
+        offer = {"tools": "send_payment", "buttons": ["approve", "always"]}
+        return [offer | {"when": condition} for condition in conditions]
+
+    await team.start(rules=rules("args.amount < 200"))
+    form = (await chat.click(await team.ask(), "Always allow")).form
+    await chat.submit(form, {"Hold amount fixed": "false"})
+    await team.settled()
+
+    await team.start(rules=rules("args.amount >= 200", "args.amount < 200"))
+
+    assert [await team.fate(payee="Acme", amount=amount) for amount in (90_000, 90)] == ["waits", "ran"]
+
+
+@sqlite_only
+async def test_a_request_does_not_escalate_again_when_its_rule_only_moves(team, chat):
+    rule = {"approvers": chat.user("approver"), "escalate_after": "1h", "escalate_to": chat.user("second")}
+    rules = [rule | {"tools": tool} for tool in ("book_hotel", "send_payment")]
+    await team.start(rules=rules, default_rule=rule)
+    card = await team.ask()
+    team.skip(hours=2)
+    await chat.expect("Escalated")
+    await team.settled()
+
+    await team.start(rules=rules[::-1], default_rule=rule)
+
+    assert "(escalated)" in (await chat.changed(card, "Rule: rule 1")).text
+    await chat.click(card, "Approve", by="second")
+    await chat.changed(card, "Done.")
+    assert [record["event"] for record in await team.audit()].count("escalated") == 1
