@@ -7,7 +7,7 @@ from agent_core.approvals import arguments
 from agent_core.approvals.grants import Grant
 from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import Request, Revision, ToolRef
-from agent_core.approvals.rules import Rulebook, Verdict, names_tool
+from agent_core.approvals.rules import Charge, Rulebook, Verdict, names_tool
 from agent_core.events import Origin
 from agent_core.settings import Settings
 from agent_core.text import Json, visible
@@ -53,10 +53,13 @@ def judgement(settings: Settings, tool: ToolRef, args: Json, user: str, groups: 
         revisions=[Revision(args=args)],
         created_at=0,
     )
-    verdicts = (
-        "\n  ".join(_verdict(each, draft, rulebook, people)) for each in rulebook.options(draft, must_ask=False)
-    )
-    return "\nIf that budget does not cover it: ".join(verdicts)
+    possible, passed_over = [], []
+    for verdict in rulebook.options(draft, must_ask=False):
+        if (charge := verdict.charge) and charge.amount > charge.limit:
+            passed_over.append(f"The rule “{verdict.name}” is passed over: {_why_unaffordable(charge)}.")
+        else:
+            possible.append("\n  ".join(_verdict(verdict, draft, rulebook, people)))
+    return "\n".join(["\nIf that budget does not cover it: ".join(possible), *passed_over])
 
 
 def request_line(request: Request) -> str:
@@ -97,8 +100,7 @@ def _verdict(verdict: Verdict, draft: Request, rulebook: Rulebook, people: Peopl
     if verdict.cause:
         yield verdict.cause
     if charge := verdict.charge:
-        limit = f"{charge.limit} {charge.currency}".strip() + f" in {charge.period / 3600:g} h"
-        yield f"Budget: takes {charge.amount} of {limit}" if charge.limit > 0 else f"No budget for {charge.currency}"
+        yield f"Budget: takes {charge.amount} of {_budget(charge)}"
     if verdict.action == "ask":
         terms = rulebook.terms(verdict.rule, draft)
         yield f"Signatures needed: {terms.quorum}"
@@ -109,6 +111,16 @@ def _verdict(verdict: Verdict, draft: Request, rulebook: Rulebook, people: Peopl
         yield f"The card goes to: {terms.channel}"
         if terms.escalate_after:
             yield f"After {terms.escalate_after / 3600:g} h also: {_named(terms.escalate_to, people)}"
+
+
+def _why_unaffordable(charge: Charge) -> str:
+    if charge.limit < 0:
+        return f"it has no budget for {charge.currency}"
+    return f"{charge.amount} is more than its whole budget of {_budget(charge)}"
+
+
+def _budget(charge: Charge) -> str:
+    return f"{charge.limit} {charge.currency}".strip() + f" in {charge.period / 3600:g} h"
 
 
 def _named(principals: Iterable[str] | None, people: People | None) -> str:

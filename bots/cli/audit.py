@@ -9,6 +9,7 @@ from bots.cli.common import DEFAULT_CONFIG, Config, settings_from, with_books
 
 if TYPE_CHECKING:
     from agent_core.approvals.books import Books
+    from agent_core.settings import Settings
 
 
 def add_to(app: typer.Typer) -> None:
@@ -38,14 +39,11 @@ def export(
     config: Config = DEFAULT_CONFIG,
 ) -> None:
     """Write the record to standard output."""
-    from agent_core.approvals.people import People
     from agent_core.audit import exporting
 
     start, end = _moment(since, "--since"), _moment(until, "--until", through=True)
     settings = settings_from(config)
-    accounts = People(settings).expand([person]) if person else None
-    if accounts and ":" not in accounts[0]:
-        raise typer.BadParameter("give a name from the config, or an id with its platform", param_hint="--person")
+    accounts = None if person is None else _accounts(settings, person)
 
     async def write(books: "Books") -> None:
         output = typer.get_binary_stream("stdout")
@@ -53,6 +51,17 @@ def export(
             output.write(line.encode())
 
     with_books(settings, write)
+
+
+def _accounts(settings: "Settings", person: str) -> tuple[str, ...]:
+    from agent_core.approvals.people import People, is_group
+
+    accounts = People(settings).expand([person])
+    if not accounts or ":" not in accounts[0]:
+        raise typer.BadParameter("give a name from the config, or an id with its platform", param_hint="--person")
+    if group := next(filter(is_group, accounts), None):
+        raise typer.BadParameter(f"the log does not say who was in {group}; name a person", param_hint="--person")
+    return accounts
 
 
 def _moment(text: str | None, option: str, *, through: bool = False) -> datetime | None:

@@ -38,7 +38,7 @@ def check(
     config: Config = DEFAULT_CONFIG,
     user: Annotated[str, typer.Option(help="Who asks: a name from the config, or an id.")] = "nobody:someone",
     group: Annotated[list[str] | None, typer.Option(help="A platform group that they are in.")] = None,
-    channel: Annotated[str, typer.Option(help="Where they ask.")] = "where it was asked",
+    channel: Annotated[str | None, typer.Option(help="Where they ask, such as slack:C024BE91L.")] = None,
     dm: Annotated[bool, typer.Option("--dm", help="They ask in a DM.")] = False,
 ) -> None:
     """Say which rule a call would meet and who could sign it. Nothing is run."""
@@ -46,9 +46,14 @@ def check(
     from agent_core.approvals.request import ToolRef
     from agent_core.events import Origin, Place
     from agent_core.model.arguments import parse_arguments
+    from agent_core.settings.ids import is_group_id
 
     settings = settings_from(config)
     args = parse_arguments(arguments)
+    if not all(is_group_id(each) or each in settings.groups for each in group or ()):
+        raise typer.BadParameter("write an id such as slack-group:S0614TZR7 or discord-role:ID", param_hint="--group")
+    if channel is not None and ":" not in channel:
+        raise typer.BadParameter("write an id with its platform, such as slack:C024BE91L", param_hint="--channel")
     if ":" not in user and user not in {*settings.people, *settings.groups}:
         typer.echo(f"Warning: The config names nobody called {user}, so this is for a stranger.", err=True)
     registry = _registry(settings)
@@ -60,7 +65,8 @@ def check(
         warning = f"No single tool is called {tool} just now, so this goes by its name alone. See `countersign tools`."
     if warning:
         typer.echo(f"Warning: {warning}", err=True)
-    typer.echo(explaining.judgement(settings, reference, args, user, group or (), Origin("", Place(channel), dm)))
+    origin = Origin("", Place(channel or "where it was asked"), dm)
+    typer.echo(explaining.judgement(settings, reference, args, user, group or (), origin))
 
 
 def _registry(settings: "Settings") -> "Registry":

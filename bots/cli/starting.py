@@ -51,7 +51,7 @@ def init(
     """Write a commented config, and print the steps to create the Slack or Discord app."""
     from bots.discord.invite import invite_link
 
-    manifest = config.with_name("manifest.yml")
+    manifest = config.parent / "manifest.yml"
     try:
         with config.open("xb") as new:
             new.write(files("bots.cli").joinpath("starter.toml").read_bytes())

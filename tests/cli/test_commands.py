@@ -72,6 +72,53 @@ async def test_tools_and_rules_check_explain_the_config_and_run_nothing(team, ru
     assert (await run("pause"))[1].startswith("There is no database at ")
 
 
+@pytest.fixture
+def offline(tmp_path):
+    """A config whose servers are never reached."""
+    petty = {
+        "name": "petty cash",
+        "tools": "pay",
+        "action": "allow",
+        "money": {"amount": "args.amount", "currency": "args.currency"},
+        "budget": {"sum": "args.amount", "limit": {"EUR": 200}, "per": "24h"},
+    }
+    groups = {"finance": ["slack:U0CFO", "slack-group:S0FINANCE"], "vacant": []}
+    write_config(
+        tmp_path, {"model": {"name": "m", "base_url": "http://127.0.0.1:9"}, "groups": groups, "rules": [petty]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "why"),
+    [
+        ('{"amount": 201, "currency": "EUR"}', "201 is more than its whole budget of 200 EUR in 24 h"),
+        ('{"amount": 5, "currency": "GBP"}', "it has no budget for GBP"),
+    ],
+)
+async def test_rules_check_passes_over_a_budget_that_could_never_cover_the_call(run, offline, arguments, why):
+    _, output = await run("rules", "check", "pay", arguments)
+    assert "allow" not in output
+    assert "\nask by the rule “default”\n" in output
+    assert output.endswith(f"The rule “petty cash” is passed over: {why}.\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("rules", "check", "pay", "{}", "--group", "S0FINANCE"),
+        ("rules", "check", "pay", "{}", "--channel", "C0GENERAL"),
+        ("audit", "export", "--person", "U0CFO"),
+        ("audit", "export", "--person", ""),
+        ("audit", "export", "--person", "vacant"),
+        ("audit", "export", "--person", "finance"),
+    ],
+)
+async def test_an_option_that_could_only_give_a_wrong_answer_is_refused(run, offline, command):
+    code, output = await run(*command)
+    assert code == 2
+    assert f"Invalid value for {command[-2]}" in output
+
+
 @slack_only
 async def test_an_operator_lists_shows_and_cancels_a_request(team, chat, run, started):
     card = await team.ask(payee="Acme\x1b[2J", amount=120)

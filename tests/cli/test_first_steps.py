@@ -38,6 +38,13 @@ async def test_init_writes_a_config_that_loads_also_with_its_examples_switched_o
     )
 
 
+async def test_init_refuses_a_folder_as_its_file(run):
+    assert await run("init", "--config", ".") == (
+        1,
+        ". already exists. Move it away, or name another file with --config.",
+    )
+
+
 @slack_only
 @sqlite_only
 async def test_doctor_exits_1_on_any_failure(team, run, chat, tmp_path):
