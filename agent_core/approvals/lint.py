@@ -17,6 +17,8 @@ from agent_core.tools.shapes import shape_of
 from agent_core.tools.tool import Tool
 
 _THRESHOLD = re.compile(r"([\w.]+) *([<>])(=?) *(-?\d+(?:\.\d+)?)")
+_ID_TEST = re.compile(r"""(?<![\w.])(user|channel)\.id\s*(?:[=!]=|in)\s*('[^']*'|"[^"]*"|\[[^]]*\])""")
+_EXAMPLE_IDS = {"user": "slack:U024BE7LH", "channel": "slack:C024BE91L"}
 
 
 class _Gap(NamedTuple):
@@ -34,7 +36,7 @@ def warnings(settings: Settings, tools: Sequence[Tool]) -> list[str]:
     for index, (path, rule) in enumerate(rules_of(settings)):
         faults = [*_escalation(rule, people), *_preview(rule, tools)]
         if isinstance(rule, RuleSettings):
-            faults = [*_unmatched(rule, tools), *_in_order(settings, index, tools), *faults]
+            faults = [*_unmatched(rule, tools), *_bare_ids(rule), *_in_order(settings, index, tools), *faults]
         found += [f"{place((*path, *key), rule.name)}: {visible(cause)}" for key, cause in faults]
     return list(dict.fromkeys(found))
 
@@ -45,6 +47,15 @@ def _unmatched(rule: RuleSettings, tools: Sequence[Tool]) -> Iterator[Fault]:
         if not any(names_tool(alone, tool) for tool in tools):
             close = suggestion(pattern, (name for tool in tools for name in (tool.name, tool.key)))
             yield Fault(("tools",), f"`{pattern}` matches no tool{close}")
+
+
+def _bare_ids(rule: RuleSettings) -> Iterator[Fault]:
+    """A deny rule for an id as Slack or Discord shows it would let everything through."""
+    for variable, compared in _ID_TEST.findall(rule.when or ""):
+        for _, text in re.findall(r"""(['"])(.*?)\1""", compared):
+            if text and ":" not in text:
+                advice = f"write an id with its platform, such as {_EXAMPLE_IDS[variable]}"
+                yield Fault(("when",), f"{variable}.id is never `{text}`; {advice}")
 
 
 def _in_order(settings: Settings, index: int, tools: Sequence[Tool]) -> Iterator[Fault]:

@@ -77,6 +77,14 @@ def lint(*rules, **sections):
             [PETTY, 'action = "allow"'],
             'rules[1].budget ("petty"): once it is spent, calls to `pay` fall to rules[2], which lets them run unasked',
         ),
+        (
+            ["when = \"channel.id == 'C0GENERAL'\""],
+            "rules[1].when: channel.id is never `C0GENERAL`; write an id with its platform, such as slack:C024BE91L",
+        ),
+        (
+            ["when = \"!(user.id in ['slack:U2', 'cfo'])\""],
+            "rules[1].when: user.id is never `cfo`; write an id with its platform, such as slack:U024BE7LH",
+        ),
         (['preview = { tool = "get_invoice" }'], "rules[1].preview.tool: there is no tool `get_invoice`"),
     ],
 )
@@ -106,6 +114,7 @@ def test_the_default_rule_is_checked_too():
         ["when = \"'country' in args.payee && args.payee.country == 'NO'\""],
         ['tools = ["bank.*"], when = "has(args.amount) && args.amount > 1"'],
         ['when = "has(args.memo)", preview = { tool = "bank.balance", args = { id = "args.memo" } }'],
+        ["when = \"user.id != 'http:ci' && channel.id in ['slack:C1'] && args.payee.iban == 'DE1'\""],
         ['approvers = ["cfo"], escalate_after = "1h", escalate_to = ["finance"]'],
     ],
 )
