@@ -12,6 +12,13 @@ MAX_EXPRESSION_CHARS = 2000
 _FIELDS = {"tool": ("name", "server"), "user": ("id", "groups"), "channel": ("id", "is_dm")}
 _VARIABLES = ("args", *_FIELDS)
 _TYPES = ("bool", "bytes", "double", "int", "list", "map", "null_type", "string", "uint")
+# The library compiles a call to any name, and would then fail on every call that the rule judges.
+_FUNCTIONS = (
+    "size", "contains", "startsWith", "endsWith", "matches",
+    "int", "uint", "double", "string", "bytes", "dyn", "type", "duration", "timestamp",
+    "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek",
+    "getHours", "getMinutes", "getSeconds", "getMilliseconds",
+)  # fmt: skip
 _BOUND_BY_MACRO = re.compile(r"\.\s*(?:all|exists|exists_one|existsOne|filter|map)\s*\(\s*(\w+)\s*,")
 _SYNTAX_ERROR = re.compile(r"<input>:(\d+):(\d+): (?:Syntax error: )?(.*?)(?: expecting .*)?$", re.MULTILINE)
 _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
@@ -64,6 +71,10 @@ def flaw(expression: str) -> str | None:
         detail = _SYNTAX_ERROR.search(str(error))
         where = f" at line {detail[1]}, column {detail[2]}: {shorten(detail[3], 100)}" if detail else ""
         return f"is not valid CEL{where} (its operators are ==, !=, <, <=, >, >=, in, &&, || and !)"
+    for name in program.functions():
+        if name[0].isalpha() and name not in _FUNCTIONS:  # operators are listed too, as `_>_` or `@in`
+            advice = suggestion(name, _FUNCTIONS) or f"; there are {', '.join(_FUNCTIONS)}"
+            return f"there is no function `{name}`{advice}"
     bound = set(_BOUND_BY_MACRO.findall(expression))
     types = _TYPES if "type" in program.functions() else ()  # elsewhere, `list` is a slip for `args.list`
     for name in sorted(set(program.variables()) - {*_VARIABLES, *types, *bound}):

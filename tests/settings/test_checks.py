@@ -32,6 +32,11 @@ MONEY = 'money = { amount = "args.amount", currency = "args.currency" }\n'
         ('when = "args.amount >"', "when: is not valid CEL at line 1, column 14"),
         ('when = ""', "when: is not valid CEL"),
         ('when = "arg.amount > 1"', "when: `arg` is not one of the variables args, tool, user, channel; did you mean"),
+        (
+            "when = \"args.payee.startswith('A')\"",
+            "when: there is no function `startswith`; did you mean `startsWith`?",
+        ),
+        ('when = "abs(args.amount) > 1"', "when: there is no function `abs`; there are size, contains, startsWith"),
         ("when = \"type == 'wire'\"", "when: `type` is not one of the variables"),
         ("when = \"'a' in user.group\"", "when: `user` has no `group`, only id and groups"),
         ("when = \"'finanse' in user.groups\"", "when: `finanse` is not in [groups], so nobody is in it; did you mean"),
