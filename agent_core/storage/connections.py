@@ -25,16 +25,24 @@ class Connections:
 
     @contextmanager
     def borrowed(self) -> Iterator[Connection]:
-        """After an error from the database, the connection is not lent again."""
+        """After an outage the connection is not lent again: it may lead to a server that has been demoted."""
         connection = self._kept() or self._engine.connect()
         try:
             yield connection
-        except (DBAPIError, self._engine.dialect.loaded_dbapi.Error):
-            connection.invalidate()
+        except Exception as error:
+            if self.outage_behind(error):
+                connection.invalidate()
             raise
         finally:
             if not connection.invalidated:
                 self._idle.append(connection)
+
+    def outage_behind(self, error: Exception) -> BaseException | None:
+        """The driver's own error, unless the fault lies with the statement."""
+        dbapi = self._engine.dialect.loaded_dbapi
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        is_our_fault = isinstance(cause, dbapi.IntegrityError | dbapi.ProgrammingError | dbapi.DataError)
+        return cause if isinstance(cause, dbapi.Error) and not is_our_fault else None
 
     def close(self) -> None:
         while self._idle:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, inspect, make_url
-from sqlalchemy.exc import DBAPIError
 
 from agent_core.errors import ConfigError, CountersignError
 from agent_core.storage.connections import Connections, driver_of
@@ -48,7 +47,6 @@ class Database:
             # SQLite has one writer anyway. One thread queues for it fairly, where busy connections would poll.
             self._threads = Threads(1, places=SQLITE_PLACES)
         self._connections = Connections(engine)
-        self._dbapi = engine.dialect.loaded_dbapi
         self.patiently = self._threads.patiently
 
     def __str__(self) -> str:
@@ -73,7 +71,7 @@ class Database:
                 result = work(connection, *args, **kwargs)
                 driver.commit()
             except Exception:
-                with suppress(self._dbapi.Error):  # the first error is the one that says why
+                with suppress(Exception):  # the first error is the one that says why
                     driver.rollback()
                 raise
             return result
@@ -88,9 +86,8 @@ class Database:
         try:
             with self._connections.borrowed() as connection:
                 return work(connection, *args, **kwargs)
-        except (DBAPIError, self._dbapi.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            if isinstance(cause, self._dbapi.IntegrityError | self._dbapi.ProgrammingError | self._dbapi.DataError):
+        except Exception as error:
+            if not (cause := self._connections.outage_behind(error)):
                 raise
             reason = str(cause).strip().partition("\n")[0]
             raise DatabaseUnavailableError(f"Cannot use the database {self}: {reason}") from error

@@ -1,5 +1,6 @@
 """Plain SQL, whose values are bound in the client on PostgreSQL, and whose statements are held back there."""
 
+import sqlite3
 from contextlib import aclosing
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select, text
 
 from agent_core.errors import OvertakenError
-from agent_core.storage.database import Database
+from agent_core.storage.database import Database, open_database
 from agent_core.storage.sql import Claim, Sql
 from agent_core.storage.tables import scratch
 
@@ -108,3 +109,12 @@ async def test_with_the_setting_that_the_manual_advises_a_lost_claim_logs_no_val
 
     log = (postgres.folder / "log").read_text()
     assert ("division by zero" in log, "a private word" in log) == (True, False)
+
+
+async def test_a_statement_that_is_refused_does_not_cost_its_connection():
+    async with open_database("sqlite://") as in_memory:
+        await in_memory.write(ADD.run, key="kept", value=None, at=1)
+        with pytest.raises(sqlite3.IntegrityError):
+            await in_memory.write(ADD.run, key="kept", value=None, at=2)
+
+        assert await in_memory.read(ALL.rows) == [("kept", None, 1)]
