@@ -1,6 +1,8 @@
 """The `countersign` command. Each command imports what it needs when it runs, so `--help` is instant."""
 
 import gc
+import io
+import sys
 
 import typer
 
@@ -22,8 +24,10 @@ def application() -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(50_000)  # at 700, imports and crowds of turns are walked again and again
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that lacks a payee's letters
     try:
         application()(prog_name="countersign")
-    except CountersignError as error:
+    except (CountersignError, OSError) as error:  # the second for a full disk and the like
         typer.echo(str(error), err=True)
         raise SystemExit(1) from None

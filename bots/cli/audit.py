@@ -49,6 +49,7 @@ def export(
         output = typer.get_binary_stream("stdout")
         async for line in exporting.export(books.database, form, since=start, until=end, people=accounts):
             output.write(line.encode())
+        output.flush()
 
     with_books(settings, write)
 

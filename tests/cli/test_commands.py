@@ -1,14 +1,17 @@
 """The command line, against the database of a bot that is running."""
 
+import asyncio
 import csv
 import io
 import json
 import re
+import shlex
+import subprocess
 
 import pytest
 from sqlalchemy import text
 
-from tests.support.process import write_config
+from tests.support.process import COMMAND, write_config
 from tests.support.team import slack_only, sqlite_only
 
 RULES = """
@@ -212,3 +215,24 @@ async def test_a_database_that_no_bot_has_used_is_not_verified_or_paused(team, r
     for command in (["audit", "verify"], ["pause"]):
         code, output = await run(*command)
         assert (code, output.partition(" database ")[0]) == (1, "No bot has used the")
+
+
+@slack_only
+@sqlite_only
+@pytest.mark.parametrize(
+    ("line", "succeeds", "words"),
+    [
+        ("PYTHONIOENCODING=latin-1 {} requests list", True, rb'payee: "\u5317\u4eac"'),
+        ("{} audit export > /dev/full", False, b"No space left on device"),
+    ],
+)
+async def test_a_narrow_terminal_or_a_full_disk_gives_no_traceback(team, started, tmp_path, line, succeeds, words):
+    await team.ask(payee="北京", amount=120)
+
+    done = await asyncio.to_thread(
+        subprocess.run, line.format(shlex.join(COMMAND)), shell=True, cwd=tmp_path, capture_output=True
+    )
+
+    assert (done.returncode == 0) == succeeds
+    assert words in done.stdout + done.stderr
+    assert b"Traceback" not in done.stderr
