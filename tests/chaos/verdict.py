@@ -79,6 +79,7 @@ async def judge(office, invoices):
     facts = {
         "calls that the bank received": len(calls),
         **{f"requests {state}": count for state, count in sorted(Counter(states.values()).items())},
+        **Counter(f"unknown because: {each.outcome.text}" for each in requests if each.state == "unknown"),
         "of the unknown, received by the bank": sum(paid[number] for number in unknown),
         "of those that ran, unknown until a late result": len(late),
         "audit records": chain.records,
