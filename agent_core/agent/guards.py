@@ -1,9 +1,11 @@
 """When a turn must stop, and the plain account that it then gives."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import takewhile
 
-from agent_core.agent.state import Turn
+from agent_core.agent.state import Deed, Turn
+from agent_core.tools.tool import BUILT_IN, Tool
 
 ERRORS_IN_A_ROW = 3
 STOPPED = "I stopped, as you asked."
@@ -48,7 +50,18 @@ def account(cause: str, turn: Turn) -> str:
     return f"{cause}\n\n" + "\n".join(lines) if lines else f"{cause} No tool was run."
 
 
-def failures(turn: Turn) -> list[str]:
+def failures(turn: Turn, find: Callable[[str], Tool | None]) -> list[str]:
     """Notes on the calls that failed and were not made good, whatever the model says of them."""
-    last = {deed["tool"]: deed["state"] for deed in turn["deeds"] if "request" in deed}
-    return [f"Note: the call to `{tool}` failed." for tool, state in last.items() if state == "failed"]
+    by_tool: dict[str, list[Deed]] = {}
+    for deed in turn["deeds"]:
+        if "request" in deed:
+            by_tool.setdefault(deed["tool"], []).append(deed)
+    notes = []
+    for alias, deeds in by_tool.items():
+        # A second search can stand in for the first. A payment to someone else cannot.
+        is_harmless = (tool := find(alias)) and (tool.read_only or tool.server == BUILT_IN)
+        last_tries = deeds[-1:] if is_harmless else {deed["digest"]: deed for deed in deeds}.values()
+        if failed := sum(deed["state"] == "failed" for deed in last_tries):
+            which = f"{failed} of {len(last_tries)} calls" if len(last_tries) > 1 else "the call"
+            notes.append(f"Note: {which} to `{alias}` failed.")
+    return notes

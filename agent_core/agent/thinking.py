@@ -64,7 +64,7 @@ class Thinking:
             kept = replace(reply, text=shorten(reply.text, self.settings.limits.result_chars))
             turn["messages"].append(assistant_message(kept))
             turn["answer"], turn["is_answered"] = reply.text, True
-            turn["notes"] += [*filter(None, [reply.notice]), *guards.failures(turn)]
+            turn["notes"] += [*filter(None, [reply.notice]), *guards.failures(turn, self.registry.by_alias)]
         else:
             end(turn, guards.account(reply.notice or "", turn), in_history="(I gave no answer.)")
         return False

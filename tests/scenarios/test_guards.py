@@ -42,6 +42,24 @@ class TestGuards:
         await chat.say("Pay them all")
         await chat.expect("Noted: Error, not executed.")
 
+    async def test_a_failed_payment_is_not_made_good_by_another_but_a_failed_sum_is(self, team, chat, model, bank):
+        await team.start('rules = [{ tools = ["send_payment"], action = "allow" }]')
+        bank.fail("send_payment", "No such account.")
+        model.will_call("send_payment", payee="A", amount=1)
+        going_on = model.will_hold()
+        model.will_call("send_payment", payee="B", amount=2)
+        model.will_call("calculator", expression="1 +")
+        model.will_call("calculator", expression="1 + 2")
+        model.will_say("Paid both.")
+        await chat.say("Pay A and B")
+        await until(lambda: len(model.requests) == 2)
+        bank.reply("send_payment", "Paid.")
+        going_on.set()
+
+        answer = await chat.expect("Paid both.")
+        assert answer.text.endswith("Note: 1 of 2 calls to send_payment failed.")
+        assert "calculator" not in answer.text
+
     async def test_an_approvers_reply_is_never_saved_as_the_requesters_memory(self, team, chat, model):
         await team.start()
         form = (await chat.click(await team.ask(), "Reply", by="colleague")).form
