@@ -80,7 +80,8 @@ class Conversations:
         database, origin = self.books.database, row.event.origin
         saved, request = await database.read(_groundwork, row.event)
         context = Context(row.id, origin, draft)
-        state = await self.agent.advance(saved, await self._incoming(row, request, context), context)
+        has_begun = saved is not None and saved.checkpoint["channel_values"].get("event") == row.id
+        state = await self.agent.advance(saved, await self._incoming(row, request, context, has_begun), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft
         self.books.wake(*await database.write(close, row, state, await draft.close(), self.memory, self.books.clock()))
         if state["turn"]:
@@ -88,7 +89,7 @@ class Conversations:
             self.summaries.consider(state, origin)
         return not row.is_last
 
-    async def _incoming(self, row: inbox.Row, request: Request | None, context: Context) -> Incoming:
+    async def _incoming(self, row: inbox.Row, request: Request | None, context: Context, has_begun: bool) -> Incoming:
         match event := row.event:
             case inbox.Said(message=message):
                 await self.admission.check(row, message)
@@ -96,7 +97,7 @@ class Conversations:
                     if command == "reset":
                         return Incoming(id=row.id)
                     raise NoTurnError("I am doing nothing more for you here. Requests that wait stay open.")
-                if row.stop:
+                if row.stop and not has_begun:  # a turn that was broken off stops itself, and says what it had done
                     raise NoTurnError(guards.STOPPED)
                 turn, context.origin = await self.admission.turn_for(message)
                 return Incoming(id=row.id, turn=turn)

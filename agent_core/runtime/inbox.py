@@ -119,15 +119,16 @@ def note_draft(connection: Connection, row: Row) -> None:
 
 
 def spoken_command(message: Message) -> str | None:
-    """The word "stop" or "reset" said on its own. Slack has no slash commands in threads."""
-    word = message.text.strip(" .!").lower()
+    """The word "stop" or "reset" said on its own, however it is stressed. Slack has no slash commands in threads."""
+    word = message.text.strip(' .,!*_`"“”').lower()
     return word if word in {"stop", "reset"} else None
 
 
 def ask_to_stop(connection: Connection, origin: Origin, senders: Sequence[str]) -> int:
-    """Flag someone's unfinished turns, and return how many there are. A slash command reaches every thread."""
+    """Flag someone's unfinished turns, and return how many there are. Said outside a thread, it reaches every one."""
     threads = select(conversations.c.id).where(conversations.c.channel == origin.place.channel)
-    there = inbox.c.conversation == origin.conversation if origin.message_id else inbox.c.conversation.in_(threads)
+    is_in_thread = origin.place.thread not in (None, origin.message_id)
+    there = inbox.c.conversation == origin.conversation if is_in_thread else inbox.c.conversation.in_(threads)
     others = inbox.c.key.is_distinct_from(_key(origin))
     return connection.execute(
         update(inbox).where(_IS_OPEN, inbox.c.sender.in_(senders), there, others).values(stop=True)

@@ -1,8 +1,12 @@
 """When the agent stops, and when it asks."""
 
 import pytest
+from sqlalchemy import update
 
 from agent_core.agent.acting import Acting
+from agent_core.runtime import inbox
+from agent_core.storage import tables
+from agent_core.storage.database import open_database
 from tests.support.chat import until
 from tests.support.model import FakeModel
 from tests.support.team import slack_only, sqlite_only
@@ -202,6 +206,51 @@ async def test_a_person_can_stop_their_own_turn(team, chat, model, how):
 
     assert "Done: get_balance" in (await chat.expect("I stopped, as you asked.")).text
     await team.still_talks()
+
+
+@slack_only
+@sqlite_only
+class TestStop:
+    async def test_said_in_the_channel_it_reaches_every_thread_and_in_a_thread_only_that(self, team, chat, model, bank):
+        await team.start(ALLOW + 'slack.conversation = "thread"')
+        other = await chat.say("Hello")
+        await team.settled()
+        first_is_done = bank.hold("price_query")
+        model.will_call_many(("price_query", {"item": "tea"}), ("get_balance", {}))
+        await chat.say("Shop")
+        await bank.received()
+
+        await chat.say("stop", thread=other)
+        await chat.expect("I am doing nothing more for you here.")
+        assert (await team.service.database.read(inbox.stopped)) == set()
+        await chat.say("stop")
+        first_is_done.set()
+        await team.settled()
+
+        assert [name for name, _ in bank.calls] == ["price_query"]
+
+    async def test_it_is_heard_however_it_is_stressed(self, team, chat, model):
+        await team.start()
+        for typed in ("*STOP!*", "`stop`", "_stop_", "“stop”", "Stop,"):
+            await chat.say(typed)
+        await team.settled()
+
+        assert model.requests == []
+
+    async def test_a_turn_that_was_broken_off_still_says_what_it_had_done(self, team, chat, model, bank):
+        await team.start('rules = [{ tools = ["send_payment"], action = "allow" }]')
+        model.will_call("send_payment", payee="Acme", amount=120)
+        model.will_hold()
+        await chat.say("Pay Acme")
+        await until(lambda: len(model.requests) == 2)
+        await team.stop()
+        async with open_database(team.database_url) as database:  # as another replica takes a "stop"
+            await database.write(lambda connection: connection.execute(update(tables.inbox).values(stop=True)).close())
+
+        await team.start('rules = [{ tools = ["send_payment"], action = "allow" }]')
+
+        assert "Done: send_payment" in (await chat.expect("I stopped, as you asked.")).text
+        assert len(bank.calls) == 1
 
 
 async def test_a_question_waits_for_its_own_person_and_blocks_nobody(team, chat, model):
