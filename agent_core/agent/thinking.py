@@ -82,9 +82,8 @@ class Thinking:
         agent, tools = self.settings.agent, self.registry.specs
         if context.recalled is None:
             context.recalled = await self.memory.recall(turn["user"], context.origin, turn["task"])
-        system = system_prompt(
-            agent.instructions, now=self.clock(), summary=state["summary"]["text"], recalled=context.recalled
-        )
+        summary = "" if agent.history == "window" else state["summary"]["text"]  # an earlier config may have left one
+        system = system_prompt(agent.instructions, now=self.clock(), summary=summary, recalled=context.recalled)
         history = state["history"]
         if agent.history != "all":
             history = window(history, messages=agent.history_messages, tokens=agent.history_tokens)

@@ -27,11 +27,12 @@ class Summaries:
         The summary then overlaps the window, which leaves no gap and costs one model call for each windowful.
         """
         settings = self.settings
-        if settings.history != "summary" or self._begun.get(origin.conversation) == state["summary"]["through"]:
+        if settings.history != "summary":
             return
-        self._begun.pop(origin.conversation, None)
         new = [exchange for exchange in with_turn(state) if exchange["event"] > state["summary"]["through"]]
-        if len(window(new, messages=settings.history_messages, tokens=settings.history_tokens)) < len(new):
+        if len(window(new, messages=settings.history_messages, tokens=settings.history_tokens)) == len(new):
+            self._begun.pop(origin.conversation, None)
+        elif self._begun.get(origin.conversation) != state["summary"]["through"]:
             self._begun[origin.conversation] = state["summary"]["through"]
             self.background.start(self._write(state["summary"], new, origin))
 

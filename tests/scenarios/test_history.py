@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+from agent_core.runtime.retention import Retention
 from tests.support.chat import until
 from tests.support.team import slack_only, sqlite_only
 
@@ -20,6 +21,11 @@ def said(team):
     """What people said, as far as the model was last sent it."""
     messages = team.model.requests[-1]["messages"]
     return [message["content"].removeprefix("Asker: ") for message in messages if message["role"] == "user"]
+
+
+async def has_taken(team, events):
+    """A summary is an event too."""
+    return await team.count("inbox WHERE state = 'done'") == events
 
 
 async def test_messages_that_arrive_together_are_handled_in_order(team, chat, model):
@@ -83,6 +89,31 @@ async def test_what_leaves_the_window_lives_on_in_the_summary_and_the_transcript
     model.will_call("search_history", query="door code")
     await chat.say("What was it?")
     await chat.expect("4711")
+
+
+@sqlite_only
+async def test_a_summary_is_no_longer_sent_once_only_the_window_is_wanted(team, model):
+    await team.start("agent.history_messages = 2")
+    await talk(team, "one", "two")
+    await until(lambda: has_taken(team, 3))
+
+    await team.start('agent.history = "window"')
+    await talk(team, "three")
+
+    assert model.summary not in team.sent()
+
+
+@sqlite_only
+async def test_a_conversation_that_retention_forgot_is_summarised_again(team, model):
+    await team.start("agent.history_messages = 2")
+    await talk(team, "one", "two")
+    await until(lambda: has_taken(team, 3))
+    team.skip(days=2)
+    await Retention(team.service.desk.books, team.service.desk.memory, 86400).apply()
+
+    await talk(team, "three", "four")
+
+    await until(lambda: len(model.summary_requests) == 2)
 
 
 @sqlite_only
