@@ -59,7 +59,7 @@ async def in_thread(work: Callable[[], object]) -> object:
 def result_of(value: object) -> Result:
     """What a tool returned, as the text that the model is given."""
     if isinstance(value, ToolMessage):
-        content = value.content
+        content = value.content if isinstance(value.content, str) else list(map(_without_file, value.content))
         texts = [_text_of(item) for item in content] if isinstance(content, list) else []
         text = "\n".join(filter(None, texts)) if texts and None not in texts else result_of(content).text
         return Result(text, is_error=value.status == "error")
@@ -68,7 +68,25 @@ def result_of(value: object) -> Result:
     try:
         return Result(to_json(value, fallback=str).decode())
     except ValueError:  # the tool has run, so a value that JSON cannot hold must not read as a failure
-        return Result(repr(value))
+        return Result("[binary data, not shown]" if isinstance(value, bytes) else repr(value))
+
+
+def _without_file(item: str | Json) -> str | Json:
+    if isinstance(item, dict) and _holds_file(item):
+        return {"type": "text", "text": f"[{item.get('type', 'file')}, not shown]"}
+    return item
+
+
+def _holds_file(block: Json) -> bool:
+    """Whether a block has a file's bytes, as LangChain, MCP, Anthropic or OpenAI spell it. A mere name is data."""
+    match block:
+        case {"base64": str()} | {"source_type": "base64"} | {"data": str(), "mimeType": str()}:
+            return True
+        case {"source": {"type": "base64"}} | {"file": {"file_data": str()}}:
+            return True
+        case {"url": str(url)} | {"image_url": str(url) | {"url": str(url)}}:
+            return url.startswith("data:")
+    return False
 
 
 def _text_of(item: object) -> str | None:

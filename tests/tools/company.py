@@ -123,6 +123,10 @@ def echo(value: list):
     return value
 
 
+def scan():
+    return b"\x89PNG"
+
+
 def yielding():
     yield "paid"
 

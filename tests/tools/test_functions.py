@@ -138,6 +138,29 @@ async def test_a_langchain_tools_list_is_json_unless_it_is_all_text_blocks(load,
     assert await call(await load("echo"), "echo", value=value) == Result(text)
 
 
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "image", "base64": "AAAA", "mime_type": "image/png"},
+        {"type": "file", "source_type": "base64", "data": "AAAA", "mime_type": "application/pdf"},
+        {"type": "image", "data": "AAAA", "mimeType": "image/png"},
+        {"type": "image", "url": "data:image/png;base64,AAAA"},
+        {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}},
+        {"type": "image_url", "image_url": "data:image/png;base64,AAAA"},
+        {"type": "file", "file": {"filename": "a.pdf", "file_data": "data:application/pdf;base64,AAAA"}},
+        {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "AAAA"}},
+    ],
+)
+async def test_a_file_in_a_result_becomes_a_placeholder(load, block):
+    result = await call(await load("echo"), "echo", value=[block, {"type": "text", "text": "Paid."}])
+
+    assert result == Result(f"[{block['type']}, not shown]\nPaid.")
+
+
+async def test_bytes_that_are_not_text_become_a_placeholder(load):
+    assert await call(await load("scan"), "scan") == Result("[binary data, not shown]")
+
+
 async def test_injected_and_aliased_arguments_that_can_arrive_do(load):
     registry = await load("supplied", "aliased_or_named")
 
