@@ -14,7 +14,7 @@ from agent_core.tools.tool import BUILT_IN, CallContext, Result, Tool
 
 LONGEST = 1000
 DIGITS = 50
-_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "\n": " "})
+_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**"})
 _GRAMMAR = "Use numbers, + - * / // % ^, brackets, and abs, min, max, sum, round, floor, ceil or sqrt."
 
 
@@ -99,7 +99,8 @@ def _plain(expression: str) -> str:
     """The expression in ASCII, refusing whatever could be read as two different sums."""
     if any(unicodedata.category(character) == "No" for character in expression):  # NFKC makes 5² into 52
         raise CalculationError("Write powers as 5^2 and fractions as 1/2.")
-    source = unicodedata.normalize("NFKC", expression).translate(_SIGNS).strip()
+    # On one line, since a number's digits are found by their columns.
+    source = " ".join(unicodedata.normalize("NFKC", expression).translate(_SIGNS).split())
     if re.search(r"(?<![\d.])\d{1,3},\d{3}(?!\d)", source):
         raise CalculationError("Write numbers without thousands separators, and put a space after other commas.")
     if re.search(r"%(?!\s*[\w(.])", source):
