@@ -50,7 +50,9 @@ class Redactor:
 
     def __init__(self, secrets: Iterable[str]) -> None:
         # Very short values, such as the key "none" for a local model, would blank out ordinary words.
-        self._secrets = sorted({secret for secret in secrets if len(secret) >= 8}, key=len, reverse=True)
+        long = {secret for secret in secrets if len(secret) >= 8}
+        escaped = {encode(secret)[1:-1] for secret in long for encode in (to_json, json.dumps)}  # tools answer in JSON
+        self._secrets = sorted(long | escaped, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
         for secret in self._secrets:

@@ -1,5 +1,6 @@
 """What the model is offered, and what it is told of results."""
 
+import json
 import re
 
 import pytest
@@ -245,6 +246,14 @@ async def test_any_result_becomes_text_that_is_safe_to_keep(scripted, start, res
     registry = await start(mcp={"s": {"url": scripted.url}})
 
     assert await call(registry, "pay") == Result(seen)
+
+
+async def test_a_secret_is_found_where_json_has_escaped_it(scripted, start):
+    key = '-----BEGIN-----\nmot"de\\passé'
+    scripted.result = {"content": [text(json.dumps(key)), text(json.dumps(key, ensure_ascii=False))]}
+    registry = await start(mcp={"s": {"url": scripted.url}, "t": {"command": "absent", "env": {"KEY": key}}})
+
+    assert await call(registry, "pay") == Result('"[secret]"\n"[secret]"')
 
 
 async def test_five_megabytes_in_many_blocks_are_cut_together_with_a_notice(scripted, start):
