@@ -126,4 +126,6 @@ def _words(message: Json, bot: str) -> str:
         return readable(message["blocks"])
     # Alerts from other apps often keep their words in attachments.
     attached = (each.get("text") or each.get("fallback") for each in message.get("attachments", []))
-    return decode("\n".join(filter(None, [message.get("text"), *attached])))
+    words = decode("\n".join(filter(None, [message.get("text"), *attached])))
+    files = ", ".join(file.get("name") or "a file" for file in message.get("files") or ())
+    return f"{words}\n(Attached, and not readable: {files})" if files else words

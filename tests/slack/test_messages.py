@@ -149,6 +149,14 @@ async def test_completing_a_message_names_its_mentions_and_quotes_the_start_of_i
     assert message.quoted == "Colleague: @Second owes R&D 40"
 
 
+async def test_the_start_of_a_thread_is_quoted_with_the_names_of_its_files(rig):
+    await rig.chat.say("pay this", thread=await rig.chat.say("From Acme", files=["invoice.pdf"]))
+
+    message = await rig.platform.directory.complete(rig.desk.messages[1])
+
+    assert message.quoted.endswith("From Acme\n(Attached, and not readable: invoice.pdf)")
+
+
 async def test_a_reply_to_a_card_quotes_the_card_and_a_top_level_message_quotes_nothing(rig):
     [card] = await rig.send(CARD)
     await rig.chat.say("why?", thread=card.id)
