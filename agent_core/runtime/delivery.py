@@ -100,7 +100,7 @@ class Delivery:
         mentions = Mentions(self.people, platform_of(posting.place.channel))
         view = Card(request, card.role, mentions, self.rulebook.money(request), card.twin)
         if isinstance(letter, CardLetter):
-            await _show_card(posting, view)
+            await _show_card(posting, view, card.shown)
         elif isinstance(letter, RepairLetter):  # it may have brought back to life a card that was closed since
             current = dict(card.shown.messages) if card.shown else {}
             for message_id in set(letter.changed) - set(current):
@@ -140,18 +140,23 @@ class Delivery:
         return True
 
 
-async def _show_card(posting: Posting, view: Card) -> None:
+async def _show_card(posting: Posting, view: Card, before: Shown | None) -> None:
     shown, lay_out = posting.shown, posting.courier.lay_out
     parts = lay_out(view.notice())
     # Changing several messages one by one would, for a moment, mix two revisions above one Approve button.
     overflows = shown.revision != view.request.revision and max(len(parts), len(shown.messages)) > 1
-    if shown.messages and (overflows or view.role == "closed"):
-        with suppress(MessageGoneError):
+    # A further message would land at the foot of the channel, putting these buttons under another card's arguments.
+    outgrows = before and len(parts) > len(before.messages) and dict(before.messages).keys() & dict(shown.messages)
+    if shown.messages and (overflows or outgrows or view.role == "closed"):
+        try:
             await posting.amend(lay_out(replace(view, role="closed").notice()))
+        except MessageGoneError:
+            posting.abandon()
         shown.messages = []
     shown.revision = view.request.revision
     if view.role != "closed":
         await posting.show(parts)
+    await posting.delete_abandoned()
 
 
 def _take(connection: Connection, destination: str, now: float) -> tuple[Row | None, CardRow | None]:

@@ -29,13 +29,25 @@ class Posting:
     is_ours: Callable[[], bool]
     posted: list[str] = field(default_factory=list)  # these two for `repairs`, should this try be overtaken
     changed: list[str] = field(default_factory=list)
+    _abandoned: set[str] = field(default_factory=set)
 
     async def show(self, parts: Sequence[Json]) -> None:
         try:
             await self.amend(parts)
         except MessageGoneError:
-            self.shown.messages = []
+            self.abandon()
             await self.amend(parts, adopt=False)  # what it would find is the very message that cannot be changed
+
+    def abandon(self) -> None:
+        """Start afresh, since one of the messages can no longer be changed."""
+        self._abandoned.update(message_id for message_id, _ in self.shown.messages)
+        self.shown.messages = []
+
+    async def delete_abandoned(self) -> None:
+        """Best effort. Call it last: only a new post opens an archived thread, and one may yet be refused."""
+        for message_id in self._abandoned.difference(dict(self.shown.messages)):
+            with suppress(TryLaterError, UndeliverableError):
+                await self.courier.delete(self.place, message_id)
 
     async def amend(self, parts: Sequence[Json], *, adopt: bool = True) -> None:
         messages = self.shown.messages

@@ -119,22 +119,6 @@ async def test_a_deleted_card_is_posted_afresh(team, discord, bank):
     assert bank.calls == [PAYMENT]
 
 
-async def test_a_card_in_an_archived_thread_is_posted_afresh(team, discord, model, bank):
-    await team.start(FINANCE_SIGNS + "quorum = 2")
-    thread = discord.server.messages.start_thread(discord.places["general"])
-    model.will_call_many(PAYMENT)
-    await discord.say("Pay Acme", thread=thread.id)
-    card = await discord.card()
-    discord.server.messages.archive(thread)
-
-    await discord.click(card, "Approve", by="approver")
-    fresh = await discord.card()
-    await discord.click(fresh, "Approve", by="second")
-
-    await discord.changed(fresh, "Done. The tool replied")
-    assert (fresh.thread, bank.calls) == (thread.id, [PAYMENT])
-
-
 async def test_an_approvers_closed_dm_is_reported_and_another_can_still_sign(team, discord, bank):
     discord.world.closed_dms.add(discord.ids["approver"])
     await team.start('[default_rule]\napprovers = ["<approver>", "<second>"]')

@@ -1,0 +1,63 @@
+"""Cards whose messages or channels change under them, with the real core."""
+
+import pytest
+
+from bots.discord.rendering import ROOM
+
+pytestmark = [
+    pytest.mark.parametrize("chat", ["discord"], indirect=True),
+    pytest.mark.parametrize("database_url", ["sqlite"], indirect=True),
+]
+
+TWO_SIGN = '[default_rule]\napprovers = ["<approver>", "<second>"]\nquorum = 2\n'
+
+
+def with_buttons(chat, where="general"):
+    return [seen for seen in chat.messages(where) if seen.buttons]
+
+
+async def test_a_card_that_outgrows_its_message_keeps_its_buttons_under_its_arguments(team, chat):
+    await team.start(TWO_SIGN)
+    sample = await team.ask(payee="Acme", amount=120, memo="x" * 100)
+    full = await team.ask(payee="Beta", amount=900, memo="x" * (100 + ROOM - len(sample.raw["content"])))
+    other = await team.ask(payee="Gamma", amount=5)
+    assert chat.messages() == [sample, full, other]
+
+    await chat.click(full, "Approve", by="approver")
+    await team.settled()
+
+    _, old, _, *fresh = chat.messages()
+    assert ('payee: "Beta"' in fresh[0].text, "Approve" in fresh[-1].buttons) == (True, True)
+    assert "has been replaced by a newer one" in old.text
+
+
+@pytest.mark.parametrize("button", ["Reject", "Edit"])
+async def test_a_long_card_that_lost_a_message_leaves_none_of_the_others_behind(team, chat, button):
+    await team.start(TWO_SIGN)
+    card = await team.ask(payee="Acme", amount=120, memo="x" * 4000)
+    await team.settled()
+    first, *others = chat.messages()
+    chat.delete(first)
+
+    if form := (await chat.click(card, button)).form:
+        await chat.submit(form, {"amount": "5"})
+    await team.settled()
+
+    assert not {seen.id for seen in others} & {seen.id for seen in chat.messages()}
+    assert "".join(seen.text for seen in chat.messages()).count("payee") == 1
+
+
+async def test_a_card_in_an_archived_thread_gives_way_to_a_fresh_one(team, chat, model, bank):
+    await team.start(TWO_SIGN)
+    thread = chat.server.messages.start_thread(chat.places["general"])
+    model.will_call("send_payment", payee="Acme", amount=120)
+    await chat.say("Pay Acme", thread=thread.id)
+    card = await chat.card()
+    chat.server.messages.archive(thread)
+
+    await chat.click(card, "Approve", by="approver")
+    fresh = await chat.card()
+    await chat.click(fresh, "Approve", by="second")
+
+    await chat.changed(fresh, "Done. The tool replied")
+    assert (fresh.thread, len(bank.calls), with_buttons(chat)) == (thread.id, 1, [])
