@@ -3,10 +3,13 @@
 from agent_core.approvals.books import Role, Transaction
 from agent_core.approvals.gate import refuse
 from agent_core.approvals.request import Request
-from agent_core.content import note
+from agent_core.content import Mention, Notice, line, note
 from agent_core.events import Place, native_id
 from agent_core.runtime import outbox
 from agent_core.runtime.outbox import TextLetter, addressee, dm_with
+from agent_core.storage import scratch
+
+_QUIET_SECONDS = 86400  # between two reports of one closed DM, which each change to its card tries again
 
 
 def give_up_on_text(tx: Transaction, row: outbox.Row, cause: str) -> None:
@@ -25,11 +28,9 @@ def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Rol
     tx.record(request, "undelivered", destination=row.destination, why=cause)
     if reader := addressee(row.destination):
         if reader != request.requester.user:
-            tx.tell_requester(
-                request, f"I could not send {request.id} to the approver {native_id(reader)} by DM. {cause}"
-            )
+            _report_closed_dm(tx, request, reader, cause)
     elif row.destination == request.origin.place.channel or was_shown or request.state == "unknown":
-        _hand_to_requester(tx, request, role, cause)
+        _hand_to_requester(tx, request, role, row.destination, cause)
     else:
         refuse(
             tx,
@@ -39,9 +40,21 @@ def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Rol
         tx.tell_agent(request)
 
 
-def _hand_to_requester(tx: Transaction, request: Request, role: Role, cause: str) -> None:
+def _report_closed_dm(tx: Transaction, request: Request, approver: str, cause: str) -> None:
+    if scratch.put(tx.connection, f"closed-dm:{request.id}:{approver}", None, now=tx.now, lifetime=_QUIET_SECONDS):
+        start, place = f"I could not send {request.id} to", request.origin.place
+        words = line(f"{start} the approver ", Mention(approver, native_id(approver)), f" by DM. {cause}")
+        report = Notice(f"{start} an approver", (words,))
+        tx.send(place.channel, TextLetter(content=report, thread=place.thread, reader=request.requester.user))
+
+
+def _hand_to_requester(tx: Transaction, request: Request, role: Role, channel: str, cause: str) -> None:
     destination = dm_with(request.requester.user)
     if all(there != destination for _, _, there in tx.open_cards(request)):
         words = f"I cannot show the card for {request.id} in its channel, so here it is. {cause}"
+        if role == "main" and request.state == "waiting" and request.approvers and not request.is_question:
+            words += " Approvers can get it with /countersign waiting."
         tx.send(destination, TextLetter(content=note(words)))
-        tx.post_card(request, "copy" if role == "main" else "status", Place(destination))
+        # No more than they could see where they asked: a rule's channel keeps the preview from them.
+        was_theirs_to_read = role == "main" and channel == request.origin.place.channel
+        tx.post_card(request, "copy" if was_theirs_to_read else "status", Place(destination))

@@ -3,6 +3,7 @@
 import pytest
 
 from bots.discord.rendering import ROOM
+from tests.support.discord_server.world import VIEW
 
 pytestmark = [
     pytest.mark.parametrize("chat", ["discord"], indirect=True),
@@ -14,6 +15,20 @@ TWO_SIGN = '[default_rule]\napprovers = ["<approver>", "<second>"]\nquorum = 2\n
 
 def with_buttons(chat, where="general"):
     return [seen for seen in chat.messages(where) if seen.buttons]
+
+
+async def test_a_lost_channel_does_not_bring_its_look_up_to_the_requester(team, chat, bank):
+    await team.start(TWO_SIGN + 'channel = "<#finance>"\npreview = { tool = "get_balance" }\nremind_after = "1h"')
+    assert "Balance: 1000 EUR." in (await team.ask(card_in="finance")).text
+    await team.settled()
+
+    chat.server.messages.overwrite(chat.places["finance"], chat.world.bot, deny=VIEW)
+    team.skip(hours=2)
+
+    assert "Balance" not in (await chat.card("dm:asker", "Reject")).text
+    await chat.expect("Approvers can get it with /countersign waiting.", "dm:asker")
+    await chat.click(await chat.command("waiting", by="approver"), "Send me the card", by="approver")
+    assert "Balance: 1000 EUR." in (await chat.card("dm:approver")).text
 
 
 async def test_a_card_that_outgrows_its_message_keeps_its_buttons_under_its_arguments(team, chat):
@@ -61,3 +76,19 @@ async def test_a_card_in_an_archived_thread_gives_way_to_a_fresh_one(team, chat,
 
     await chat.changed(fresh, "Done. The tool replied")
     assert (fresh.thread, len(bank.calls), with_buttons(chat)) == (thread.id, 1, [])
+
+
+async def test_a_closed_dm_is_reported_once_and_by_name_and_is_tried_again(team, chat):
+    chat.world.closed_dms.add(chat.ids["approver"])
+    await team.start(TWO_SIGN + 'remind_after = "1h"')
+    card = await team.ask(at="dm:asker", card_in="dm:second")
+    await team.settled()
+    await chat.click(card, "Approve", by="second")
+    await team.settled()
+
+    (report,) = [seen.text for seen in chat.messages("dm:asker") if "does not accept DMs" in seen.text]
+    assert "to the approver @Approver by DM" in report
+
+    chat.world.closed_dms.clear()
+    team.skip(hours=2)
+    await chat.card("dm:approver")
