@@ -10,7 +10,7 @@ import aiohttp
 import discord
 
 from agent_core.content import Form, Notice, note
-from agent_core.errors import CountersignError, FormError, RefusedError, TryLaterError
+from agent_core.errors import FormError, RefusedError, TryLaterError
 from agent_core.events import Click
 from agent_core.platform import FrontDesk
 from agent_core.text import Json
@@ -76,7 +76,7 @@ class Interactions:
         try:
             responder.is_claimed = await self._desk.claim(f"discord-interaction:{interaction.id}")
             return await self._route(interaction) if responder.is_claimed else None
-        except CountersignError as error:
+        except (RefusedError, TryLaterError) as error:
             return note(str(error))
         except Exception:
             logger.exception("A Discord interaction could not be handled.")

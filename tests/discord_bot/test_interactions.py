@@ -6,6 +6,7 @@ import pytest
 from agent_core.content import Button, Buttons, Notice, line, note
 from agent_core.errors import RefusedError, TryLaterError
 from agent_core.events import Click
+from agent_core.storage.database import DatabaseUnavailableError
 from tests.support.chat import Response, until
 
 CARD = Notice("Pay", (line("Pay 900?"), Buttons((Button("Approve", "approve:1"), Button("Reject", "reject:1")))))
@@ -30,6 +31,7 @@ async def test_a_click_reaches_the_desk_and_is_acknowledged_silently(discord, bo
         (TryLaterError("Try again in a moment."), "Try again in a moment."),
         (note("Noted, see https://example.com"), "Noted, see https://example.com"),
         (OSError("password=hunter2"), "Something went wrong on my side."),
+        (DatabaseUnavailableError("Cannot use the database at db.internal"), "Something went wrong on my side."),
     ],
 )
 async def test_only_the_clicker_is_told_what_came_of_it(discord, bot, desk, post, outcome, words):
