@@ -158,10 +158,11 @@ def _addressed(event: discord.Message, guild: int | None, bot: int) -> Message |
     quoted = None
     if isinstance(replied_to, discord.Message) and replied_to.content:
         quoted = f"{replied_to.author.display_name}: {without_mark(replied_to.content)}"
+    files = [attachment.filename for attachment in event.attachments]
     return Message(
         user=ids.core_id(event.author.id),
         origin=ids.origin(guild, event.channel.id, event.id, ids.parent_of(event.channel)),
         text=re.sub(f"<@!?{bot}> ?", "", event.content).strip(),
-        attachments=tuple(attachment.filename for attachment in event.attachments),
+        attachments=(*files, *("a forwarded message" for _ in event.message_snapshots)),
         quoted=quoted,
     )

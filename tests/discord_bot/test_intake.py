@@ -33,6 +33,15 @@ async def test_a_mention_or_a_dm_arrives_as_plain_text(discord, bot, desk, where
     assert bot.courier.link(origin.place, sent) == link
 
 
+async def test_a_forwarded_message_counts_as_an_attachment(discord, bot, desk):
+    original = raw_say(discord, "Invoice 17 is due", by="colleague")
+    reference = {"type": 1, "message_id": original["id"], "channel_id": original["channel_id"]}
+    raw_say(discord, "", where="dm:asker", message_reference=reference, message_snapshots=[{"message": original}])
+    await has_received(desk, "")
+
+    assert desk.received[0].attachments == ("a forwarded message",)
+
+
 async def test_a_thread_is_a_conversation_of_its_own(discord, bot, desk):
     first = await discord.say("one")
     await discord.say("two", thread=first)
