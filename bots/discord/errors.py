@@ -27,7 +27,7 @@ _REFUSED = {
 def translate(error: discord.HTTPException, doing: str) -> CountersignError:
     start = f"Discord would not let the bot {doing}:"
     if error.status == 401:
-        # Nothing is given up: what waits is delivered once the token is mended.
+        # Not final: what waits is delivered if the token is mended within the outbox's patience.
         return TryLaterError(REFUSED_LOGIN, retry_after=60)
     if not error.code:
         # Without one of Discord's codes, the answer came from something in front of it.
