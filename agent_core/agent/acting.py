@@ -11,6 +11,7 @@ from agent_core.approvals.gate import Gate
 from agent_core.approvals.ledger import Ledger
 from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Request, Revision, ToolRef, call_digest, new_id
+from agent_core.approvals.twins import repeats_a_costly_call
 from agent_core.runtime.stops import Stops
 from agent_core.text import Json, shorten
 from agent_core.tools.registry import Registry
@@ -86,7 +87,10 @@ class Acting:
             revisions=[Revision(args=args)],
             created_at=self.books.clock(),
         )
-        request = await self.gate.submit(draft, must_ask=decided == "ask")
+        must_ask = decided == "ask"
+        if context.decided and not must_ask:  # this turn knows nothing of the message's earlier ones
+            must_ask = await self.books.database.read(repeats_a_costly_call, draft, context.decided)
+        request = await self.gate.submit(draft, must_ask=must_ask)
         if request.key != key:
             deed["state"] = "repeated"
             return outcomes.pointer(request)

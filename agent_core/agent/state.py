@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NotRequired, Protocol, TypedDict
 
 from agent_core.agent.messages import Exchange
+from agent_core.approvals.request import Request
 from agent_core.events import Origin
 from agent_core.text import Json
 
@@ -66,6 +67,7 @@ class Context:
     event: int
     origin: Origin
     display: Display
+    decided: Request | None = None  # the request whose decision began this turn
     recalled: str | None = None
 
 

@@ -17,6 +17,9 @@ _TWIN = Sql(f"""
         (SELECT body {_OTHERS} AND state IN {OPEN_STATES} LIMIT 1)
     )""")
 _WAITING = Sql(f"SELECT id {_OTHERS} AND state = 'waiting' LIMIT 10")
+_SENT = Sql(f"""
+    SELECT body, EXISTS (SELECT 1 FROM charges WHERE request_id = requests.id)
+    {_OTHERS} AND state IN {get_args(State)} AND sent_at > :since ORDER BY sent_at DESC LIMIT 20""")  # noqa: S608
 
 
 def twin_of(connection: Connection, request: Request, now: float) -> Request | None:
@@ -29,3 +32,10 @@ def twin_of(connection: Connection, request: Request, now: float) -> Request | N
 
 def waiting_twins(connection: Connection, request: Request) -> list[str]:
     return [twin_id for (twin_id,) in _WAITING.rows(connection, digest=request.digest, request=request.id)]
+
+
+def repeats_a_costly_call(connection: Connection, draft: Request, decided: Request) -> bool:
+    """Whether this call already went out, on a budget or on someone's word, for the message that led to `decided`."""
+    rows = _SENT.rows(connection, digest=draft.digest, request=draft.id, since=decided.created_at - LATELY_SECONDS)
+    sent = ((Request.stored_as(body), was_charged) for body, was_charged in rows)
+    return any(twin.origin == decided.origin and (was_charged or twin.terms) for twin, was_charged in sent)

@@ -79,7 +79,7 @@ class Conversations:
     async def _handle(self, row: inbox.Row, draft: Draft) -> bool:
         database, origin = self.books.database, row.event.origin
         saved, request = await database.read(_groundwork, row.event)
-        context = Context(row.id, origin, draft)
+        context = Context(row.id, origin, draft, request)
         has_begun = saved is not None and saved.checkpoint["channel_values"].get("event") == row.id
         state = await self.agent.advance(saved, await self._incoming(row, request, context, has_begun), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft

@@ -87,3 +87,30 @@ async def test_a_budgeted_call_that_failed_is_not_tried_again_unasked(team, chat
 
     assert "Warning: an identical call was tried and failed" in (await chat.card()).text
     assert len(bank.calls) == 1
+
+
+async def test_a_budgeted_call_is_not_repeated_unasked_after_another_of_its_message_is_decided(team, chat, model, bank):
+    small, balance = ("send_payment", {"payee": "A", "amount": 5}), ("get_balance", {})
+    await team.start(
+        PETTY_CASH + 'budget = { limit = 10, per = "1h" }\n[[rules]]\ntools = ["get_balance"]\naction = "allow"'
+    )
+    model.will_call_many(balance, small, ("send_payment", {"payee": "B", "amount": 500}))
+    await chat.say("Pay A and B")
+    card = await chat.card()
+    await team.settled()
+
+    model.will_call_many(balance, small)
+    await chat.click(card, "Approve")
+    await team.settled()
+
+    assert [args.get("payee") for _, args in bank.calls] == [None, "A", "B", None]
+    repeat = await chat.card()
+    assert "Warning: an identical call already ran" in repeat.text
+    await chat.click(repeat, "Reject")
+    await team.settled()
+
+    card = await team.ask(payee="C", amount=500)
+    model.will_call_many(small)  # for another message
+    await chat.click(card, "Approve")
+    await team.settled()
+    assert bank.calls[-1] == small

@@ -66,3 +66,22 @@ async def test_a_grant_that_is_revoked_while_its_call_queues_does_not_cover_it(t
     assert "amount: 8" in (await chat.card()).text
     assert len(bank.calls) == 3
     assert ["grant" in record for record in await team.audit() if record["event"] == "sent"] == [False, True, False]
+
+
+@sqlite_only
+async def test_a_grant_does_not_cover_a_repeat_for_the_message_that_led_to_it(team, chat, model, bank):
+    await team.start(GRANTING)
+    model.will_call_many(
+        ("send_payment", {"payee": "Acme", "amount": 120}), ("book_hotel", {"hotel": "H", "nights": 1})
+    )
+    await chat.say("Pay and book")
+    payment, booking = await chat.card(), await chat.card()
+    await chat.submit((await chat.click(payment, "Always allow", by="approver")).form)
+    await team.settled()
+
+    model.will_call("send_payment", payee="Acme", amount=120)
+    await chat.click(booking, "Approve", by="approver")
+    await team.settled()
+
+    assert [name for name, _ in bank.calls] == ["send_payment", "book_hotel"]
+    assert "Warning: an identical call already ran" in (await chat.card()).text
