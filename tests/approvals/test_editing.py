@@ -246,7 +246,7 @@ def test_a_form_survives_the_server_reordering_its_schema():
 
 def test_an_edit_to_an_argument_that_the_tool_has_dropped_is_not_silently_lost():
     field = form(holding(memo={"type": "string"}), {})["memo"]
-    with pytest.raises(FormError, match="The tool changed"):
+    with pytest.raises(FormError, match="The tool or its rule changed"):
         edited(holding(), {}, None, {field.id: "rent"})
 
 

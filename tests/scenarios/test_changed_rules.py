@@ -154,3 +154,18 @@ async def test_a_request_does_not_escalate_again_when_its_rule_only_moves(team, 
     await chat.click(card, "Approve", by="second")
     await chat.changed(card, "Done.")
     assert [record["event"] for record in await team.audit()].count("escalated") == 1
+
+
+@sqlite_only
+async def test_a_form_that_was_opened_in_cents_is_not_read_in_euros(team, chat, bank):
+    await team.start()
+    form = (await chat.click(await team.ask(payee="Acme", amount=1250, currency="EUR"), "Edit")).form
+    await team.start(
+        default_rule={"money": {"amount": "args.amount", "currency": "args.currency", "minor_units": True}}
+    )
+
+    response = await chat.submit(form, {"memo": "March"})
+
+    await team.settled()
+    assert bank.calls == []
+    assert "changed while this form was open" in response.words

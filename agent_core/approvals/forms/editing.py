@@ -20,7 +20,8 @@ def edited(schema: Json, args: Json, money: Money | None, values: Mapping[str, s
     slots = [slot for slot, _ in layout]
     known = {slot.id for slot in slots}
     if any(key.startswith(ID_PREFIX) and key not in known and text.strip() for key, text in values.items()):
-        raise FormError({next(iter(values)): "The tool changed while this form was open. Close it and edit again."})
+        cause = "The tool or its rule changed while this form was open."
+        raise FormError({next(iter(values)): f"{cause} Close it and edit again."})
 
     touched = [(slot, entry) for slot, entry in layout if not entry.is_untouched(values.get(slot.id, entry.text))]
     if not touched:

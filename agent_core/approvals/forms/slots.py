@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 from agent_core.approvals.forms.inputs import Input, input_for
-from agent_core.approvals.money import Money
+from agent_core.approvals.money import Money, decimals_of
 from agent_core.text import Json, fingerprint, to_json, visible
 from agent_core.tools.shapes import Shape, shape_of
 
@@ -27,10 +27,12 @@ class Slot:
     title: str
     required: bool  # by the object that holds it
     parent: "Slot | None"
+    shift: int = 0  # the decimal places between an amount as typed and as sent
 
     @property
     def id(self) -> str:
-        return ID_PREFIX + fingerprint(self.path)
+        """Another once the same text would mean another amount, so that a form left open is not misread."""
+        return ID_PREFIX + fingerprint([self.path, self.shift] if self.shift else self.path)
 
     @property
     def name(self) -> str:
@@ -55,10 +57,14 @@ def lay_out(schema: Json, args: Json, money: Money | None) -> tuple[Layout, bool
         # By name, so that the choice does not depend on the schema's order.
         found = sorted(_walk(root, args, schema, 1), key=lambda pair: (pair[0].path[0] not in args, pair[0].path))
         del found[MAX_FIELDS - 1 :]
-    return [
-        (slot, input_for(slot.shape, value, money if money and money.path == slot.path else None))
-        for slot, value in found
-    ], is_whole
+    return [_with_input(slot, value, money) for slot, value in found], is_whole
+
+
+def _with_input(slot: Slot, value: Any, money: Money | None) -> tuple[Slot, Input]:
+    entry = input_for(slot.shape, value, money if money and money.path == slot.path else None)
+    if entry.money and entry.money.minor_units:
+        slot = replace(slot, shift=decimals_of(entry.money.currency) or 0)
+    return slot, entry
 
 
 def _walk(parent: Slot, holder: Json, root: Json, depth: int) -> Iterator[tuple[Slot, Any]]:
