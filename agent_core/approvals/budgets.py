@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import MAX_PREC, Decimal, localcontext
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select, true, update
 
 from agent_core.approvals.request import Request
 from agent_core.approvals.rules import Verdict
@@ -18,7 +18,8 @@ def covers(connection: Connection, request: Request, verdict: Verdict, accounts:
         select(charges.c.amount).where(
             charges.c.rule == verdict.name,
             charges.c.requester.in_(accounts),
-            charges.c.currency == charge.currency,
+            # What was charged before the rule had `money`, or before it lost it, still counts.
+            charges.c.currency.in_([charge.currency, ""]) if charge.currency else true(),
             or_(
                 charges.c.sent_at > now - charge.period,
                 charges.c.sent_at.is_(None) & (charges.c.request_id != request.id),

@@ -114,3 +114,17 @@ async def test_a_budgeted_call_is_not_repeated_unasked_after_another_of_its_mess
     await chat.click(card, "Approve")
     await team.settled()
     assert bank.calls[-1] == small
+
+
+@sqlite_only
+async def test_what_was_spent_still_counts_when_money_is_added_or_taken_away(team):
+    budget = PETTY_CASH + 'budget = { sum = "args.amount", limit = 70, per = "30d" }\n'
+    await team.start(budget)
+    assert await team.fate(payee="A", amount=40, currency="EUR") == "ran"
+
+    await team.start(budget + 'money = { amount = "args.amount", currency = "args.currency" }')
+    assert await team.fate(payee="B", amount=40, currency="EUR") == "waits"
+    assert await team.fate(payee="C", amount=30, currency="EUR") == "ran"
+
+    await team.start(budget)
+    assert await team.fate(payee="D", amount=30, currency="EUR") == "waits"
