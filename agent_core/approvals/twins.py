@@ -10,11 +10,13 @@ from agent_core.storage.sql import Sql
 LATELY_SECONDS = 7 * 86400
 
 _OTHERS = "FROM requests WHERE digest = :digest AND id != :request"
+_NOT_FAILED = tuple(state for state in get_args(State) if state != "failed")
 # Naming every state lets the index skip the calls that were sent long ago.
 _TWIN = Sql(f"""
     SELECT coalesce(
-        (SELECT body {_OTHERS} AND state IN {get_args(State)} AND sent_at > :since LIMIT 1),
-        (SELECT body {_OTHERS} AND state IN {OPEN_STATES} LIMIT 1)
+        (SELECT body {_OTHERS} AND state IN {_NOT_FAILED} AND sent_at > :since LIMIT 1),
+        (SELECT body {_OTHERS} AND state IN {OPEN_STATES} LIMIT 1),
+        (SELECT body {_OTHERS} AND state = 'failed' AND sent_at > :since LIMIT 1)
     )""")
 _WAITING = Sql(f"SELECT id {_OTHERS} AND state = 'waiting' LIMIT 10")
 _SENT = Sql(f"""
@@ -23,7 +25,7 @@ _SENT = Sql(f"""
 
 
 def twin_of(connection: Connection, request: Request, now: float) -> Request | None:
-    """For a waiting request, an identical call that was sent lately, or else one that is open."""
+    """For a waiting request, an identical call that may have run lately, or else is open, or else failed."""
     if request.state != "waiting":
         return None
     body = _TWIN.scalar(connection, digest=request.digest, request=request.id, since=now - LATELY_SECONDS)

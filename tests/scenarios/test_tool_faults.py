@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.team import slack_only
+from tests.support.team import slack_only, sqlite_only
 
 IMPATIENT = 'mcp.bank.timeout = "0.5s"\n'
 
@@ -180,3 +180,21 @@ async def test_nothing_is_sent_again_under_new_rules_or_much_later(team, chat, b
 
     await chat.changed(card, "outcome unknown")
     assert len(bank.calls) == 1
+
+
+@slack_only
+@sqlite_only
+async def test_a_failed_call_does_not_hide_an_identical_one_that_waits_or_ran(team, chat, bank):
+    await team.start()
+    bank.fail("send_payment", "Closed today.")
+    await chat.click(await team.ask(), "Approve")
+    await team.settled()
+    bank.reply("send_payment", "Paid.")
+    second = await team.ask()
+    assert "an identical call was tried and failed" in second.text
+
+    third = await team.ask(by="colleague")
+    assert "an identical call is also waiting" in third.text
+
+    await chat.click(second, "Approve")
+    await chat.changed(third, "an identical call already ran")
