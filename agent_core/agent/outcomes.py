@@ -21,7 +21,7 @@ def tool_result(request: Request) -> str:
         case "ran":
             return f"{by} checked, and confirmed that the call ran. Its result was lost." if by else text
         case "failed":
-            return f"Error: {text}"
+            return f"Error: {text}{doubt}"
         case "running" | "unknown":
             return (
                 f"Outcome unknown: the call was sent and may or may not have run. {text} "

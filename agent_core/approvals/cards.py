@@ -43,7 +43,6 @@ TITLES = {
     "withdrawn": "Withdrawn",
     "expired": "Expired",
 }
-_TWIN_FATES = {"ran": "already ran", "failed": "was tried and failed"}
 _BUTTONS = {
     "waiting": {
         "approve": "Approve",
@@ -131,10 +130,9 @@ class Card:
         request, terms = self.request, self.request.terms
         assert terms
         if self.twin:
-            fate = _TWIN_FATES.get(self.twin.state, "may have run" if self.twin.sent_at else "is also waiting")
             yield line(
                 Strong("Warning: "),
-                f"an identical call {fate} ({self.twin.id}, asked ",
+                f"an identical call {_fate_of(self.twin)} ({self.twin.id}, asked ",
                 Moment(self.twin.created_at),
                 ").",
             )
@@ -158,6 +156,7 @@ class Card:
             ["Approved by ", *signers, " under a grant. " if request.grant else ". "] if signers else []
         )
         by: Span = self.mentions.person(outcome.by) if outcome and outcome.by else ""
+        unsent = "It was not sent again." if request.in_doubt else "It did not run."
         words: list[Span]
         match request.state:
             case "approved" if request.held:
@@ -167,7 +166,7 @@ class Card:
             case "ran":
                 words = [*approved, by, " confirmed that it ran."] if by else [*approved, "Done. The tool replied:"]
             case "failed":
-                words = [*approved, "It failed:"]
+                words = [*approved, "The last attempt failed:" if request.in_doubt else "It failed:"]
             case "unknown":
                 words = [
                     *approved,
@@ -178,13 +177,13 @@ class Card:
             case "left":
                 words = [*approved, "Left by ", by, " with its outcome unknown."]
             case "denied":
-                words = ["Refused. It did not run."]
+                words = [f"Refused. {unsent}"]
             case "replied":
-                words = ["It did not run. ", by, " replied:"]
+                words = [f"{unsent} ", by, " replied:"]
             case "expired":
-                words = ["Expired without enough signatures. It did not run."]
+                words = [f"Expired without enough signatures. {unsent}"]
             case _:
-                words = [f"{TITLES[request.state]} by ", by, ". It did not run."]
+                words = [f"{TITLES[request.state]} by ", by, f". {unsent}"]
         yield line(*words)
         if outcome and outcome.text:
             yield Quote(shorten(visible(outcome.text), QUOTED_CHARS))
@@ -229,3 +228,11 @@ class Card:
 
     def _unbarred(self, principals: tuple[str, ...]) -> list[str]:
         return [user for user in principals if not self.request.is_barred(user, self.mentions.people)]
+
+
+def _fate_of(twin: Request) -> str:
+    if twin.state == "ran":
+        return "already ran"
+    if twin.state == "failed" and not twin.in_doubt:
+        return "was tried and failed"
+    return "may have run" if twin.sent_at else "is also waiting"

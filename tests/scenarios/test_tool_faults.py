@@ -198,3 +198,23 @@ async def test_a_failed_call_does_not_hide_an_identical_one_that_waits_or_ran(te
 
     await chat.click(second, "Approve")
     await chat.changed(third, "an identical call already ran")
+
+
+@slack_only
+@sqlite_only
+@pytest.mark.parametrize(
+    ("button", "words"),
+    [("Reject", "Withdrawn by @Asker. It was not sent again."), ("Approve", "The last attempt failed:\nNot sent.")],
+)
+async def test_the_doubt_outlives_a_second_attempt_that_comes_to_nothing(team, chat, bank, button, words):
+    card = await lose_a_payment(team, chat, bank)
+    await team.settled()
+    await chat.click(card, "Run again")
+
+    await chat.click(await chat.changed(card, "Signed: 0 of 1"), button)
+
+    await team.settled()
+    assert words in (await chat.changed(card, "Record")).text
+    assert "An earlier attempt at it may have run." in team.told()
+    await bank.start()
+    assert "Warning: an identical call may have run" in (await team.ask()).text
