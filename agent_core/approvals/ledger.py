@@ -157,8 +157,9 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
         tx.tell_agent(request)
     elif was_sent:
         budgets.spend(tx.connection, request, tx.now)
-    if request.revision != sent.revision:
-        request.current.votes, request.in_doubt = sent.current.votes, sent.in_doubt
+    if request.revision != sent.revision:  # the card must name what the call went out under
+        request.rule, request.terms, request.escalated = sent.rule, sent.terms, sent.escalated
+        request.current.votes, request.grant, request.in_doubt = sent.current.votes, sent.grant, sent.in_doubt
     tx.settle(request, "failed" if result.is_error else "ran", result.text)
     if request.cache and not result.is_error:
         key, lifetime = request.cache

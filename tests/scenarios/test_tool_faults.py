@@ -218,3 +218,21 @@ async def test_the_doubt_outlives_a_second_attempt_that_comes_to_nothing(team, c
     assert "An earlier attempt at it may have run." in team.told()
     await bank.start()
     assert "Warning: an identical call may have run" in (await team.ask()).text
+
+
+@slack_only
+@sqlite_only
+async def test_a_late_result_names_the_rule_and_signers_that_the_call_was_sent_under(team, chat, bank):
+    leads = {"name": "leads", "tools": "*", "approvers": chat.user("approver"), "budget": {"limit": 1, "per": "1d"}}
+    await team.start(IMPATIENT, rules=[leads], default_rule={"approvers": chat.user("second")})
+    card = await team.ask()
+    answering = bank.hold("send_payment")
+    await chat.click(card, "Approve", by="approver")
+    await chat.click(await chat.changed(card, "outcome unknown"), "Run again")
+    await chat.changed(card, "Can sign: @Second")
+
+    answering.set()
+
+    card = await chat.changed(card, "Done.")
+    assert "Approved by @Approver. Done." in card.text
+    assert "Rule: leads" in card.text
