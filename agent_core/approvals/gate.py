@@ -51,8 +51,6 @@ class Gate:
                 self.judge.apply(tx, request, ruling, must_ask=must_ask)
                 if request.state == "waiting":
                     tx.refresh_twins(request)
-                if ruling.escalate:
-                    tx.record(request, "escalated", to=request.approvers)
             return request
 
         return await self.judge.rule_on(draft, admit, must_ask=must_ask)

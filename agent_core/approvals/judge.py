@@ -89,7 +89,10 @@ class Judge:
         """Leave the request approved, or waiting with its cards in the right places. The ruling is no refusal."""
         rule = ruling.verdict.rule
         request.requester, request.basis, request.rule = ruling.requester, ruling.basis, ruling.verdict.name
+        escalated_to = request.approvers if request.escalated else None
         request.terms, request.escalated = ruling.terms, ruling.escalate
+        if request.escalated and request.approvers != escalated_to:
+            tx.record(request, "escalated", to=request.approvers)
         request.grant = request.cache = request.outcome = None
         request.state = "approved"
         budgets.reserve(tx.connection, request, ruling.verdict)

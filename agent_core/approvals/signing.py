@@ -177,9 +177,9 @@ class Signing:
             tx.refresh_twins(request)  # of the old arguments, and then of the new
             request.revisions.append(revision.model_copy(deep=True))
             tx.refresh_twins(request)
-            self.judge.apply(tx, request, ruling, must_ask=True)
             event = "edited" if revision.editor else "asked_again"
-            tx.record(request, event, attempt.who.user, rule=request.rule, args=revision.args)
+            tx.record(request, event, attempt.who.user, rule=ruling.verdict.name, args=revision.args)
+            self.judge.apply(tx, request, ruling, must_ask=True)
             is_signature &= dialogs.saving_signs(request)
             votes = request.current.votes
             request.current.votes = [vote for vote in votes if is_signature and request.may_sign(vote.by, self.people)]

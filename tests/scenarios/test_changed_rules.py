@@ -169,3 +169,21 @@ async def test_a_form_that_was_opened_in_cents_is_not_read_in_euros(team, chat, 
     await team.settled()
     assert bank.calls == []
     assert "changed while this form was open" in response.words
+
+
+@sqlite_only
+async def test_an_escalation_that_new_rules_or_an_edit_cause_is_on_the_record(team, chat):
+    def rule(approver, deputy):
+        return {"approvers": chat.user(approver), "escalate_after": "8h", "escalate_to": chat.user(deputy)}
+
+    await team.start(default_rule=rule("approver", "second"))
+    card = await team.ask()
+    await chat.submit((await chat.click(card, "Edit", by="approver")).form, {"amount": "130"})
+    await chat.changed(card, "Can sign: @Second (escalated)")
+
+    await team.start(default_rule=rule("approver", "colleague") | {"name": "new"})
+    await chat.changed(card, "Can sign: @Colleague (escalated)")
+
+    records = await team.audit()
+    assert [record["event"] for record in records] == ["asked", "edited", "escalated", "rejudged", "escalated"]
+    assert [record["to"][-1] for record in records if "to" in record] == [chat.user("second"), chat.user("colleague")]
