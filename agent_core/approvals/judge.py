@@ -145,7 +145,10 @@ class Judge:
             stored.tool = draft.tool
             lifetimes = (terms.expires_after for terms in (stored.terms, ruling.terms) if terms)
             if ruling.refusal:
+                stored.rule = ruling.verdict.name
                 tx.settle(stored, "denied", ruling.refusal)
+                if not tx.open_cards(stored):
+                    tx.tell_requester(stored, f"{stored.tool.alias} was not run. {ruling.refusal}")
             elif was_waiting and tx.now >= stored.asked_at + min(lifetimes):
                 tx.settle(stored, "expired")
             else:

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from agent_core.approvals import controls
 from agent_core.approvals.books import Books
 from agent_core.approvals.people import Standing
@@ -187,3 +189,21 @@ async def test_an_escalation_that_new_rules_or_an_edit_cause_is_on_the_record(te
     records = await team.audit()
     assert [record["event"] for record in records] == ["asked", "edited", "escalated", "rejudged", "escalated"]
     assert [record["to"][-1] for record in records if "to" in record] == [chat.user("second"), chat.user("colleague")]
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("action", "words"),
+    [("deny", "send_payment was not run. The rule “now” forbids"), ("allow", "Note: the call to send_payment failed.")],
+)
+async def test_the_asker_is_told_when_a_held_call_without_a_card_comes_to_nothing(team, chat, bank, action, words):
+    await team.start(rules=[{"tools": "*", "action": "allow"}])
+    await operate(team, controls.pause)
+    await team.fate(payee="Acme", amount=1)
+    bank.fail("send_payment", "Insufficient funds.")
+
+    await team.start(rules=[{"name": "now", "tools": "*", "action": action}])
+    await operate(team, controls.resume)
+    await team.settled()
+
+    assert any(words in seen.text for seen in chat.messages())
