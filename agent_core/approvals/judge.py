@@ -97,8 +97,9 @@ class Judge:
         request.state = "approved"
         budgets.reserve(tx.connection, request, ruling.verdict)
         if isinstance(rule, RuleSettings) and rule.cache_for and not request.tool.is_personal:
-            owner = "" if rule.cache_shared else self.people.person(request.requester.user)
-            request.cache = (f"result:{request.digest}:{owner}", rule.cache_for)
+            # By account, since a name in [people] may pass to a successor.
+            owner = "" if rule.cache_shared else ",".join(self.people.ids_of(request.requester.user))
+            request.cache = (f"result:{request.digest}:{rule.cache_for}:{owner}", rule.cache_for)
         if ruling.terms is None:
             return
         may_use_grant = not (must_ask or request.prompted_by)

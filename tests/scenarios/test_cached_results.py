@@ -31,3 +31,20 @@ async def test_no_cache_carries_a_dm_into_a_channel(team, chat):
     await team.settled()
     assert "99999" in await team.fate("search_history", at="dm:asker", query="salary")
     assert "99999" not in await team.fate("search_history", query="salary")
+
+
+@sqlite_only
+async def test_a_result_is_not_kept_past_a_shorter_lifetime_or_for_a_persons_successor(team, chat):
+    async def start(lifetime, cfo):
+        rule = {"tools": "price_query", "action": "allow", "cache_for": lifetime}
+        await team.start(rules=[rule], people={"cfo": {"slack": chat.user(cfo)}})
+
+    await start("1d", cfo="asker")
+    assert await team.fate("price_query", item="tea") == "ran"
+    team.skip(hours=2)
+
+    await start("1h", cfo="asker")
+    assert await team.fate("price_query", item="tea") == "ran"
+
+    await start("1h", cfo="colleague")
+    assert await team.fate("price_query", item="tea", by="colleague") == "ran"
