@@ -153,6 +153,8 @@ class Signing:
         request, who = attempt.request, attempt.who
         if len(to_json(args)) > self.argument_chars:
             raise RefusedError(f"The arguments would be longer than the limit of {self.argument_chars:,} characters.")
+        if self.redact(to_json(args)) != to_json(args):
+            raise RefusedError("The arguments would hold one of the bot's own secrets. Take it out, and save again.")
         if to_json(args) != to_json(request.current.args):
             await self._revise(attempt, Revision(args=args, editor=who, votes=[Vote(by=who, at=self.books.clock())]))
         elif dialogs.saving_signs(request) and request.may_sign(who, self.people):

@@ -233,3 +233,15 @@ async def test_a_form_that_says_saving_runs_nothing_keeps_its_word(team, chat, b
     assert "Signed: 0 of 1" in card.text
     await chat.click(card, "Approve")
     await chat.changed(card, "Paid 90 to Acme.")
+
+
+@slack_only
+@sqlite_only
+async def test_a_secret_pasted_into_the_form_is_refused(team, chat, model):
+    await team.start(TWO_EYES)
+    form = (await chat.click(await team.ask(), "Edit")).form
+
+    response = await chat.submit(form, {"memo": f"use {model.api_key}"})
+
+    assert model.api_key not in str(await team.audit())
+    assert "hold one of the bot's own secrets" in response.words
