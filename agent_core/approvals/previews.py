@@ -9,6 +9,7 @@ from agent_core.approvals.books import Books, Transaction
 from agent_core.approvals.request import Preview, Request
 from agent_core.approvals.rules import Rulebook
 from agent_core.errors import CountersignError, RefusedError
+from agent_core.storage.database import DatabaseUnavailableError
 from agent_core.text import Json, shorten
 from agent_core.tools.registry import Registry
 from agent_core.tools.tool import CallContext
@@ -49,6 +50,8 @@ class Previews:
                 result = await self.registry.call(tool, args, context)
         except TimeoutError:
             return Preview(text=f"It gave no answer within {SECONDS} seconds.", failed=True)
+        except DatabaseUnavailableError:
+            raise  # the card waits, and the look-up is made then
         except (CountersignError, TypeError, ValueError) as error:  # CEL can give values that JSON cannot hold
             return Preview(text=str(error), failed=True)
         return Preview(text=shorten(result.text, CHARS), failed=result.is_error)

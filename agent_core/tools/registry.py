@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from agent_core.errors import CountersignError
 from agent_core.settings import Settings
+from agent_core.storage.database import DatabaseUnavailableError
 from agent_core.text import Json, Redactor, storable
 from agent_core.tools.aliases import Aliases, with_aliases
 from agent_core.tools.calculator import calculator
@@ -118,6 +119,9 @@ class Registry:
         except OutcomeUnknownError as error:
             late = self._background.start(self._cleaned(tool, error.late)) if error.late else None
             raise OutcomeUnknownError(self._clean(str(error)), late) from None
+        except DatabaseUnavailableError as error:  # its words, with the address, are for the operator
+            logger.warning("%s", error)
+            result = Result("The bot's database could not be reached.", is_error=True)
         except CountersignError as error:
             result = Result(str(error), is_error=True)
         except Exception as error:  # noqa: BLE001 - a broken tool is a failed call
