@@ -21,7 +21,7 @@ from agent_core.runtime import inbox
 from agent_core.runtime.background import Background
 from agent_core.runtime.jobs import Job
 from agent_core.storage import scratch
-from agent_core.text import Json, storable
+from agent_core.text import Json, Redactor, storable
 
 _MEMORY = "memory:"
 _DAY = 86400
@@ -39,13 +39,14 @@ class Desk:
     couriers: Mapping[str, Courier]
     background: Background
     message_chars: int
+    redact: Redactor
 
     async def receive(self, message: Message) -> None:
         message = replace(
             message,
-            text=storable(message.text[: self.message_chars + 1]),  # one more, so that its turn knows to refuse it
-            attachments=tuple(map(storable, message.attachments)),
-            quoted=message.quoted and storable(message.quoted),
+            text=self._storable(message.text)[: self.message_chars + 1],  # one more, so that its turn refuses it
+            attachments=tuple(map(self._storable, message.attachments)),
+            quoted=message.quoted and self._storable(message.quoted),
         )
         if jobs := await self.books.database.write(self._take, message):
             self.books.wake(*jobs)
@@ -86,6 +87,9 @@ class Desk:
 
     async def unstash(self, key: str) -> Json | None:
         return await self.books.database.read(scratch.get, f"stash:{key}", self.books.clock())
+
+    def _storable(self, text: str) -> str:
+        return storable(self.redact(text))
 
     def _take(self, connection: Connection, message: Message) -> list[Job]:
         jobs = inbox.add(connection, inbox.Said(message=message), sender=message.user, now=self.books.clock())

@@ -150,6 +150,7 @@ async def open_service(
             couriers=couriers,
             background=background,
             message_chars=limits.message_chars,
+            redact=redact,
         )
 
         async def step(job: Job) -> bool:

@@ -46,7 +46,7 @@ class Admission:
         if len(message.text) > self.limits.message_chars:
             limit = f"{self.limits.message_chars:,} characters"
             raise NoTurnError(f"That message is longer than my limit of {limit}, so I did not read it.")
-        if most := self.limits.messages_per_minute:
+        if (most := self.limits.messages_per_minute) and inbox.spoken_command(message) != "stop":
             accounts = self.people.ids_of(message.user)
             if await self.books.database.read(inbox.count_since, accounts, row.created_at - 60, row.id) >= most:
                 raise NoTurnError(
@@ -56,10 +56,8 @@ class Admission:
     async def turn_for(self, message: Message) -> tuple[Turn, Origin]:
         name = (await self.lookups.standing(message.user)).name
         message = await self.directories[platform_of(message.user)].complete(message)
-        quoted = message.quoted and self.redact(message.quoted)
-        return openings.for_message(
-            replace(message, text=self.redact(message.text), quoted=quoted), name
-        ), message.origin
+        quoted = message.quoted and self.redact(message.quoted)  # it may only now have been fetched
+        return openings.for_message(replace(message, quoted=quoted), name), message.origin
 
     async def _once(self, key: str, lifetime: float, words: str) -> str:
         is_first = await self.books.database.write(scratch.put, key, None, now=self.books.clock(), lifetime=lifetime)

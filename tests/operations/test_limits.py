@@ -22,6 +22,8 @@ async def test_a_persons_rate_counts_all_their_accounts_and_nobody_elses(team, c
 
         await chat.expect(TOO_MANY, "private")
         assert [message["text"] for message in (await api.say("four")).body["messages"]] == [TOO_MANY]
+    await chat.say("stop")
+    await chat.expect("I am doing nothing more for you here.")
     await chat.say("five", by="colleague")
     await chat.expect("Noted: Colleague: five")
     assert len(model.requests) == 3

@@ -3,7 +3,10 @@
 import asyncio
 import json
 
+from sqlalchemy import select
+
 from agent_core.runtime.retention import Retention
+from agent_core.storage.tables import inbox
 from tests.support.chat import until
 from tests.support.team import slack_only, sqlite_only
 
@@ -214,3 +217,15 @@ async def test_a_secret_pasted_into_the_chat_or_returned_by_a_tool_reaches_no_mo
     await chat.changed(card, "Paid with [secret]")
     await team.settled()
     assert model.api_key not in json.dumps(model.requests)
+
+
+@sqlite_only
+async def test_a_pasted_secret_is_not_in_the_inbox_while_its_turn_lasts(team, chat, model):
+    await team.start()
+    rest = model.will_stream("One moment", ".")
+    await chat.say(f"Is {model.api_key} our key?")
+
+    stored = await until(lambda: team.service.database.read(lambda c: c.scalar(select(inbox.c.event))))
+    rest.set()
+
+    assert "Is [secret] our key?" in stored
