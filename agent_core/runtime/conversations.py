@@ -81,7 +81,7 @@ class Conversations:
         saved, request = await database.read(_groundwork, row.event)
         context = Context(row.id, origin, draft, request)
         has_begun = saved is not None and saved.checkpoint["channel_values"].get("event") == row.id
-        state = await self.agent.advance(saved, await self._incoming(row, request, context, has_begun), context)
+        state = await self.agent.advance(saved, await self._incoming(row, context, has_begun=has_begun), context)
         self._must_hold(origin)  # or its new holder may be writing to our draft
         self.books.wake(*await database.write(close, row, state, await draft.close(), self.memory, self.books.clock()))
         if state["turn"]:
@@ -89,7 +89,7 @@ class Conversations:
             self.summaries.consider(state, origin)
         return not row.is_last
 
-    async def _incoming(self, row: inbox.Row, request: Request | None, context: Context, has_begun: bool) -> Incoming:
+    async def _incoming(self, row: inbox.Row, context: Context, *, has_begun: bool) -> Incoming:
         match event := row.event:
             case inbox.Said(message=message):
                 await self.admission.check(row, message)
@@ -102,8 +102,8 @@ class Conversations:
                 turn, context.origin = await self.admission.turn_for(message)
                 return Incoming(id=row.id, turn=turn)
             case inbox.Decision():
-                assert request
-                return Incoming(id=row.id, turn=await self._carry_out(event, request, context.display))
+                assert context.decided
+                return Incoming(id=row.id, turn=await self._carry_out(event, context.decided, context.display))
             case inbox.Summarised():
                 return Incoming(id=row.id, summary=Summary(text=event.text, through=event.through), after=event.after)
             case inbox.Reset():
