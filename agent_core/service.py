@@ -159,7 +159,7 @@ async def open_service(
 
         await stack.enter_async_context(_working(runner, step, pace.drain))
         retention = Retention(books, memory, settings.database.retention)
-        background.start(Sweep(books, judge, lookups, retention, runner.holds, pace).run())
+        background.start(Sweep(books, judge, retention, runner.holds, pace).run())
         yield Service(database, desk, metrics, platforms)
 
 

@@ -1,9 +1,12 @@
 """Reminders, escalation and expiry. A deadline is a time in a row, so it outlives the process and fires once."""
 
-from agent_core.approvals.books import Books, Transaction
-from agent_core.approvals.lookups import Lookups
+from contextlib import suppress
+
+from agent_core.approvals.books import Transaction
+from agent_core.approvals.judge import Judge
 from agent_core.approvals.request import Deadline, Request
 from agent_core.approvals.request_rows import find
+from agent_core.errors import TryLaterError
 from agent_core.events import Place
 from agent_core.runtime.outbox import NudgeLetter, dm_with
 from agent_core.storage.tables import requests
@@ -11,19 +14,27 @@ from agent_core.storage.tables import requests
 BATCH = 100
 
 
-async def fire_due(books: Books, lookups: Lookups) -> None:
-    for request in await books.database.read(find, requests.c.due_at <= books.clock(), limit=BATCH):
-        copies: tuple[str, ...] = ()
-        if (deadline := _due(request, books.clock())) == "escalate":
-            copies = (await lookups.audience(request.model_copy(update={"escalated": True}))).copies
-        await books.change(_fire, request, deadline, copies)
+async def fire_due(judge: Judge) -> None:
+    for request in await judge.books.database.read(find, requests.c.due_at <= judge.books.clock(), limit=BATCH):
+        with suppress(TryLaterError):  # it stays due, and must not hold up the others
+            await _attend_to(request, judge)
+
+
+async def _attend_to(request: Request, judge: Judge) -> None:
+    now = judge.books.clock()
+    if _due(request, now) != "expire" and not judge.is_current(request):
+        request = await judge.review(request)  # or people whom the new rules dropped would be sent its card
+    copies: tuple[str, ...] = ()
+    if (deadline := _due(request, now)) == "escalate":
+        copies = (await judge.lookups.audience(request.model_copy(update={"escalated": True}))).copies
+    await judge.books.change(_fire, judge, request, deadline, copies)
 
 
 def _due(request: Request, now: float) -> Deadline | None:
     return next((deadline for deadline, at in request.deadlines().items() if at <= now), None)
 
 
-def _fire(tx: Transaction, seen: Request, deadline: Deadline | None, copies: tuple[str, ...]) -> None:
+def _fire(tx: Transaction, judge: Judge, seen: Request, deadline: Deadline | None, copies: tuple[str, ...]) -> None:
     request = tx.load(seen.id)
     if deadline is None or deadline != _due(request, tx.now) or request.revision != seen.revision:
         return  # decided, edited or fired elsewhere in the meantime
@@ -37,6 +48,9 @@ def _fire(tx: Transaction, seen: Request, deadline: Deadline | None, copies: tup
     else:
         tx.record(request, "reminded")
     tx.refresh_cards(request)  # which also posts a card again if someone deleted it
+    if judge.approve_if_signed(tx, request):  # a deputy may have signed under earlier rules
+        tx.tell_agent(request)
+        return
     # After downtime both may be overdue, and one nudge is enough.
     request.reminded |= _due(request, tx.now) == "remind"
     cards = tx.open_cards(request)

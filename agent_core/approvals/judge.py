@@ -72,7 +72,8 @@ class Judge:
         if verdict.action != "ask":
             return ruling
         terms = self.rulebook.terms(verdict.rule, draft)
-        is_same_rule = draft.rule == verdict.name or draft.terms == terms  # a rule without a name may have a new number
+        # A rule without a name may have a new number, or have taken another's.
+        is_same_rule = draft.rule == self.rulebook.identity(verdict.name) or draft.terms == terms
         draft = draft.model_copy(update={"terms": terms, "escalated": draft.escalated and is_same_rule})
         audience = await self.lookups.audience(draft)
         if audience.is_complete and len(audience.signers) < terms.quorum and terms.escalate_to:

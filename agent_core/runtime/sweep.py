@@ -11,7 +11,6 @@ from sqlalchemy import Connection
 from agent_core.approvals import deadlines
 from agent_core.approvals.books import Books
 from agent_core.approvals.judge import Judge
-from agent_core.approvals.lookups import Lookups
 from agent_core.approvals.request_rows import waiting_after
 from agent_core.errors import CountersignError
 from agent_core.runtime import inbox, outbox
@@ -29,7 +28,6 @@ TIDY_SECONDS = 600
 class Sweep:
     books: Books
     judge: Judge
-    lookups: Lookups
     retention: Retention
     holds: Callable[[Job], bool]
     pace: Pace
@@ -38,7 +36,7 @@ class Sweep:
         """Each chore has its own loop, so that a slow look-up for one delays no other."""
         await asyncio.gather(
             _every(self.pace.sweep, self._wake_ready),
-            _every(self.pace.sweep, lambda: deadlines.fire_due(self.books, self.lookups)),
+            _every(self.pace.sweep, lambda: deadlines.fire_due(self.judge)),
             _every(TIDY_SECONDS, lambda: self.books.database.write(_tidy, self.books.clock())),
             _every(TIDY_SECONDS, self.retention.apply),
             self._apply_new_rules(),
@@ -49,7 +47,7 @@ class Sweep:
         self.books.wake(*filterfalse(self.holds, ready))  # what a running job leaves is found the next time
 
     async def _apply_new_rules(self) -> None:
-        """Bring the waiting cards into line, once. A click or a run checks for itself, so nothing depends on this."""
+        """Bring the waiting cards into line, once. A click, a deadline or a run checks for itself anyway."""
 
         async def review_all() -> None:
             last = None

@@ -182,7 +182,7 @@ class Approvals(RuleBasedStateMachine):
     def time_passes(self, hours, timers_fire):
         self.now += hours * HOUR
         if timers_fire:
-            self.together(*(deadlines.fire_due(self.books, self.lookups) for _ in range(2)))
+            self.together(*(deadlines.fire_due(self.signing.judge) for _ in range(2)))
 
     @rule()
     def flip_the_pause(self):

@@ -207,3 +207,51 @@ async def test_the_asker_is_told_when_a_held_call_without_a_card_comes_to_nothin
     await team.settled()
 
     assert any(words in seen.text for seen in chat.messages())
+
+
+def escalating(chat, after="1h", to="second", **keys):
+    return {"approvers": chat.user("approver"), "escalate_after": after, "escalate_to": chat.user(to)} | keys
+
+
+@sqlite_only
+async def test_a_rule_that_takes_anothers_number_does_not_inherit_its_escalation(team, chat):
+    old = escalating(chat, tools="*")
+    await team.start(rules=[old], default_rule={"action": "deny"})
+    card = await team.ask()
+    team.skip(hours=2)
+    await chat.expect("Escalated")
+
+    await team.start(rules=[escalating(chat, "3d", "colleague", tools="send_*"), old], default_rule={"action": "deny"})
+
+    assert (await chat.click(card, "Approve", by="colleague")).note == "You are not an approver for this request."
+
+
+@sqlite_only
+async def test_a_deadline_that_passed_in_downtime_calls_on_nobody_whom_the_new_rules_dropped(team, chat):
+    await team.start(default_rule=escalating(chat))
+    await team.ask(at="private")
+    await team.settled()
+    await team.stop()
+    team.skip(hours=2)
+
+    await team.start(default_rule=escalating(chat, to="colleague"))
+
+    await chat.changed(await chat.expect("Escalated", "private"), "by @Colleague")
+    await team.settled()
+    escalations = [record["to"] for record in await team.audit() if record["event"] == "escalated"]
+    assert escalations == [[chat.user("approver"), chat.user("colleague")]]
+    assert chat.messages("dm:second") == []
+
+
+@sqlite_only
+async def test_an_escalation_that_makes_a_kept_signature_count_runs_the_call(team, chat):
+    await team.start(default_rule={"approvers": [chat.user("second"), chat.user("colleague")], "quorum": 2})
+    card = await team.ask()
+    await chat.click(card, "Approve", by="second")
+    approvers = [chat.user("approver"), chat.user("colleague")]
+    await team.start(default_rule=escalating(chat, approvers=approvers, quorum=2))
+    await chat.click(card, "Approve", by="approver")
+
+    team.skip(hours=2)
+
+    await chat.changed(card, "Approved by @Second, @Approver. Done.")
