@@ -6,13 +6,22 @@ from agent_core.approvals.books import Transaction
 from agent_core.approvals.judge import Judge, Ruling
 from agent_core.approvals.people import People
 from agent_core.approvals.request import OPEN_STATES, Request
+from agent_core.approvals.twins import LATELY_SECONDS
+from agent_core.errors import CountersignError
 from agent_core.storage.sql import Sql
 from agent_core.tools.tool import BUILT_IN
 
+_FRUITLESS = ("failed", "denied", "rejected", "replied", "withdrawn", "expired")  # ways for "Run again" to end
 _SAME = Sql(f"""
     SELECT key, requester, body FROM requests WHERE key = :key
-    UNION ALL SELECT key, requester, body FROM requests WHERE digest = :digest AND state IN {OPEN_STATES}""")  # noqa: S608
+    UNION ALL SELECT key, requester, body FROM requests WHERE digest = :digest AND state IN {OPEN_STATES}
+    UNION ALL SELECT key, requester, body FROM requests
+    WHERE digest = :digest AND state IN {_FRUITLESS} AND sent_at > :since AND revision > 1""")  # noqa: S608
 _COUNT_WAITING = Sql("SELECT count(*) FROM requests WHERE state = 'waiting' AND requester = :account")
+
+
+class _InDoubtError(CountersignError):
+    """An identical call of the requester's is closed, though nobody has said whether it ran."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +38,11 @@ class Gate:
 
         def admit(tx: Transaction, ruling: Ruling) -> Request:
             accounts = self.people.ids_of(draft.requester.user)
-            if earlier := _earlier(tx, draft, accounts):
+            same = _same(tx, draft, accounts)
+            if earlier := _earlier(draft, same):
                 return earlier
+            if not must_ask and any(twin.in_doubt for twin in same):
+                raise _InDoubtError
             request = draft.model_copy(deep=True)
             request.rule = ruling.verdict.name
             tx.add(request)
@@ -53,7 +65,10 @@ class Gate:
                     tx.refresh_twins(request)
             return request
 
-        return await self.judge.rule_on(draft, admit, must_ask=must_ask)
+        try:
+            return await self.judge.rule_on(draft, admit, must_ask=must_ask)
+        except _InDoubtError:  # only a card can warn of it
+            return await self.submit(draft, must_ask=True)
 
     def _too_many(self, tx: Transaction, accounts: tuple[str, ...]) -> str:
         waiting = sum(_COUNT_WAITING.scalar(tx.connection, account=account) for account in accounts)
@@ -71,11 +86,15 @@ def refuse(tx: Transaction, request: Request, cause: str) -> None:
     tx.tell_requester(request, f"{request.tool.alias} was not run. {cause}")
 
 
-def _earlier(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> Request | None:
-    rows = _SAME.rows(tx.connection, key=draft.key, digest=draft.digest)
-    if first := next((body for key, _, body in rows if key == draft.key), None):
-        return Request.stored_as(first)
-    own = (Request.stored_as(body) for _, requester, body in rows if requester in accounts)
+def _same(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> list[Request]:
+    """The request with the draft's key, and the requester's identical calls that are open or may be in doubt."""
+    rows = _SAME.rows(tx.connection, key=draft.key, digest=draft.digest, since=tx.now - LATELY_SECONDS)
+    return [Request.stored_as(body) for key, requester, body in rows if key == draft.key or requester in accounts]
+
+
+def _earlier(draft: Request, same: list[Request]) -> Request | None:
+    if first := next((request for request in same if request.key == draft.key), None):
+        return first
     # An allowed call that happens to be under way elsewhere is nothing to point to.
-    twins = (twin for twin in own if twin.terms or twin.held or twin.outcome)
+    twins = (twin for twin in same if twin.state in OPEN_STATES and (twin.terms or twin.held or twin.outcome))
     return next((twin for twin in twins if not twin.is_question or twin.origin.place == draft.origin.place), None)

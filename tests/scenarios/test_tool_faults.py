@@ -236,3 +236,21 @@ async def test_a_late_result_names_the_rule_and_signers_that_the_call_was_sent_u
     card = await chat.changed(card, "Done.")
     assert "Approved by @Approver. Done." in card.text
     assert "Rule: leads" in card.text
+
+
+@slack_only
+@sqlite_only
+async def test_an_allow_rule_does_not_repeat_a_call_that_a_lapsed_second_attempt_left_in_doubt(team, chat, bank):
+    card = await lose_a_payment(team, chat, bank)
+    await chat.click(card, "Run again")
+    await chat.changed(card, "Signed: 0 of 1")
+    await bank.start()
+    bank.hold("send_payment").set()
+    await team.start('rules = [{ tools = ["*"], action = "allow" }]\ndefault_rule.expires_after = "1h"')
+    team.skip(hours=2)
+    await chat.changed(card, "Expired without enough signatures. It was not sent again.")
+    await team.settled()
+
+    assert await team.fate(payee="Acme", amount=120, by="colleague") == "ran"
+    assert await team.fate(payee="Acme", amount=120) == "waits"
+    assert "Warning: an identical call" in (await chat.card()).text
