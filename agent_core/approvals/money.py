@@ -42,7 +42,7 @@ def in_own_units(money: Money, value: object) -> Decimal | None:
 def decimals_of(currency: object) -> int | None:
     """How many decimals a currency has. None for an unknown code, and for gold and the like."""
     try:
-        return Currency(str(currency).upper()).exponent
+        return Currency(str(currency).strip().upper()).exponent
     except ValueError:
         return None
 

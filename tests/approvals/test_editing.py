@@ -279,8 +279,9 @@ def test_money_with_too_many_decimals_is_refused(money, typed):
     assert found == {"amount": "An amount in EUR has at most 2 decimals."}
 
 
-@pytest.mark.parametrize("args", [{"amount": 125000, "currency": "eur"}, {"amount": 125000}])
+@pytest.mark.parametrize("args", [{"currency": "eur"}, {"currency": "eur "}, {}])
 def test_a_change_of_currency_never_changes_the_size_of_an_amount_in_minor_units(args):
+    args = args | {"amount": 125000}
     assert submit(payment("integer"), args, {"currency": "USD"}, CENTS) == {"amount": 125000, "currency": "USD"}
     assert "would alter its size" in errors(payment("integer"), args, {"currency": "JPY"}, CENTS)["currency"]
 

@@ -89,7 +89,8 @@ def _currency_change(money: Money, before: Json, after: Json) -> tuple[Path, str
     old, new = _leaves(before), _leaves(after)
     for path in old | new:
         was, now = old.get(path), new.get(path)
-        is_currency = str(was).upper() == money.currency.upper() or (was is None and decimals_of(now) is not None)
+        was_named = str(was).strip().upper() == money.currency.upper()
+        is_currency = was_named or (was is None and decimals_of(now) is not None)
         if is_currency and decimals_of(now) != decimals_of(money.currency):
             return path, str(now)
     return None
