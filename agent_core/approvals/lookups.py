@@ -68,8 +68,10 @@ class Lookups:
         standing = await self.standing(user)
         asked_there = request.is_requester(user, self._people) and request.origin.place.channel == terms.channel
         is_there = clicked_in == terms.channel or asked_there or await self._can_see(user, terms.channel)
-        accounts = {user, self._people.id_on(platform_of(terms.channel), user) or user}
-        may_talk = is_there and all([await self.may_talk(account) for account in accounts])
+        there = self._people.id_on(platform_of(terms.channel), user) or user
+        may_talk = is_there and all([await self.may_talk(account) for account in {user, there}])
+        if may_talk and there != user:  # a guest in the card's channel is one through a linked account too
+            standing = replace(standing, is_outsider=standing.is_outsider or await self._is_outsider(there))
         return replace(standing, present_in=terms.channel if may_talk else None)
 
     async def audience(self, request: Request) -> Audience:
@@ -78,7 +80,10 @@ class Lookups:
         if request.approvers is None:
             is_alone = request.origin.is_dm and request.terms.channel == request.origin.place.channel
             requester = request.requester.user
-            return Audience(() if request.is_barred(requester, self._people) else (requester,), is_alone)
+            is_unable = request.is_barred(requester, self._people)
+            with suppress(TryLaterError, RefusedError):
+                is_unable |= is_alone and await self._is_outsider(requester)
+            return Audience(() if is_unable else (requester,), is_alone)
         rosters = await asyncio.gather(*(self._members(principal) for principal in request.approvers))
         candidates = {self._people.person(user): user for members, _ in rosters for user in members}
         unbarred = [user for user in candidates.values() if not request.is_barred(user, self._people)]
@@ -128,6 +133,9 @@ class Lookups:
             return False
         # A linked account lends only what it could use itself.
         return account == user or ((linked := await directory.profile(account)).is_person and not linked.is_outsider)
+
+    async def _is_outsider(self, user: str) -> bool:
+        return (await self.standing(user)).is_outsider
 
     async def _can_see(self, user: str, channel: str) -> bool:
         account, directory = self._account_for(user, channel)

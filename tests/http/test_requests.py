@@ -202,3 +202,15 @@ async def test_a_token_cannot_sign_what_its_linked_account_could_not(api, chat, 
     assert response.status == 404
     await api.team.settled()
     assert bank.calls == []
+
+
+@sqlite_only
+async def test_a_guest_in_the_cards_channel_cannot_sign_through_a_linked_token(api, team, chat, bank):
+    guest = {"slack": native_id(chat.user("outsider"))}
+    await api.start('slack.allow = ["<asker>", "<outsider>"]', people={"second": guest})
+    request = re.search(r"req_\w+", (await team.ask()).text)[0]
+    assert await team.service.platforms[0].directory.can_see(chat.user("outsider"), chat.channel("general"))
+
+    assert (await api.decide(request, "approve", by="second")).status >= 400
+    await team.settled()
+    assert bank.calls == []

@@ -174,3 +174,10 @@ async def test_a_guest_in_an_approving_group_gets_no_copy(team, chat):
     await chat.card("dm:approver")
     await team.settled()
     assert chat.messages("dm:outsider") == []
+
+
+@slack_only
+@sqlite_only
+async def test_a_guest_alone_with_the_bot_is_told_at_once_that_nobody_could_sign(team, chat):
+    await team.start('slack.allow = ["<outsider>"]')
+    assert "nobody could sign this call" in await team.fate(payee="Acme", amount=1, by="outsider", at="dm:outsider")
