@@ -19,7 +19,7 @@ def question_tool() -> Tool:
         schema={
             "type": "object",
             "properties": {
-                "question": {"type": "string", "minLength": 1, "maxLength": 1000},
+                "question": {"type": "string", "pattern": r"\S", "maxLength": 1000},
                 "choices": {
                     "type": "array",
                     "description": "Likely answers, shown as buttons. They can always type their own.",

@@ -128,6 +128,8 @@ class Rulebook:
                 continue
             try:
                 if rule.when is None or expressions.holds(rule.when, facts):
+                    if request.is_question and rule.action == "allow":
+                        break  # to allow a question is to let it be posted
                     yield _verdict(name, rule, _charge(rule, facts))
                     overspent = True  # only a spent budget asks for the next match
             except UnreadableError as error:

@@ -275,3 +275,13 @@ async def test_a_question_takes_a_free_answer(team, chat, model):
     form = (await chat.click(await chat.card(button="Answer"), "Answer")).form
     await chat.submit(form, {"Your answer": "Next Friday"})
     await chat.expect("Noted: Asker answered: Next Friday")
+
+
+@slack_only
+@sqlite_only
+async def test_a_rule_that_allows_questions_lets_them_be_posted(team, chat):
+    await team.start('default_rule.action = "deny"\nrules = [{ tools = ["ask_user"], action = "allow" }]')
+    assert "Error, not executed." in await team.fate("ask_user", question=" ")
+    assert await team.fate("ask_user", question="Which city?", choices=["Lisbon"]) == "waits"
+    await chat.click(await chat.card(button="Lisbon"), "Lisbon")
+    await chat.expect("Noted: Asker answered: Lisbon")
