@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from agent_core.approvals import arguments
-from agent_core.approvals.grants import Grant
-from agent_core.approvals.people import People, Standing
+from agent_core.approvals.grants import VOID, Grant, term_of
+from agent_core.approvals.people import People, Standing, is_group
 from agent_core.approvals.request import Request, Revision, ToolRef
 from agent_core.approvals.rules import Charge, Rulebook, Verdict, names_tool
 from agent_core.events import Origin
@@ -87,11 +87,14 @@ def request_page(request: Request, people: People) -> str:
     return visible("\n".join(lines).rstrip())
 
 
-def grant_line(grant: Grant) -> str:
+def grant_line(settings: Settings, grant: Grant, now: float) -> str:
+    people = People(settings)
+    ends = term_of(grant, Rulebook(settings, people), people)
+    term = f"until {_time(ends)}" if ends > now else VOID.lower()
     fixed = arguments.in_brief(grant.fixed) or "nothing"
     return visible(
         f"{grant.id}  {grant.tool} for {grant.requester.user}, from {grant.given.by.user}, "
-        f"until {_time(grant.expires_at)}, holding {fixed} fixed"
+        f"{term}, holding {fixed} fixed"
     )
 
 
@@ -111,6 +114,21 @@ def _verdict(verdict: Verdict, draft: Request, rulebook: Rulebook, people: Peopl
         yield f"The card goes to: {terms.channel}"
         if terms.escalate_after:
             yield f"After {terms.escalate_after / 3600:g} h also: {_named(terms.escalate_to, people)}"
+        yield from _shortfall(draft.model_copy(update={"terms": terms}), people)
+
+
+def _shortfall(request: Request, people: People) -> Iterator[str]:
+    """What comes of a call that too few could sign. Only a platform can count the members of its groups."""
+
+    def are_too_few(asked: Request) -> bool:
+        if not (asked.terms and asked.approvers) or any(map(is_group, asked.approvers)):
+            return False
+        able = {people.person(user) for user in asked.approvers if not asked.is_barred(user, people)}
+        return len(able) < asked.terms.quorum
+
+    if are_too_few(request):
+        is_hopeless = are_too_few(request.model_copy(update={"escalated": True}))
+        yield f"Too few others could sign, so it {'is refused' if is_hopeless else 'escalates'} at once"
 
 
 def _why_unaffordable(charge: Charge) -> str:

@@ -8,9 +8,12 @@ from sqlalchemy import Connection, insert, select, update
 from agent_core.approvals.books import Transaction
 from agent_core.approvals.people import People, Standing
 from agent_core.approvals.request import Request, Vote, call_digest, new_id
+from agent_core.approvals.rules import Rulebook
 from agent_core.errors import RefusedError
 from agent_core.storage.tables import grants
 from agent_core.text import Json
+
+VOID = "Not in force under the present rules"  # still listed, since other rules could revive it
 
 
 class Grant(BaseModel):
@@ -60,6 +63,20 @@ def covering(tx: Transaction, request: Request, rule: str, people: People) -> Gr
         if grant.covers(request, rule) and tx.now < given.at + longest and request.may_sign(given.by, people):
             return grant
     return None
+
+
+def term_of(grant: Grant, rulebook: Rulebook, people: People) -> float:
+    """When a grant ends under the present rules, by the tests of `covering` that need no call. 0 if they void it."""
+    giver = grant.given.by
+    is_own = people.person(giver.user) == people.person(grant.requester.user)
+    for rule in rulebook.known_as(grant.rule):
+        if rule.approvers is None:
+            is_approver = giver.present_in is not None and rule.channel in {None, giver.present_in}
+        else:
+            is_approver = people.is_among(giver, people.expand([*rule.approvers, *rule.escalate_to]))
+        if "always" in rule.buttons and is_approver and (rule.authors_may_sign or not is_own):
+            return min(grant.expires_at, grant.given.at + rule.grant_for)
+    return 0
 
 
 def is_live(tx: Transaction, grant_id: str) -> bool:

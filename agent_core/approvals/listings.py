@@ -92,6 +92,8 @@ class Listings:
         blocks: list[Block] = [Heading("Grants")]
         for grant in found[:SHOWN]:
             held = Code(arguments.in_brief(grant.fixed) or "nothing")
+            ends = grants.term_of(grant, self.rulebook, self.people)
+            term: list[Span] = ["Ends ", Moment(ends)] if ends > self.books.clock() else [Strong(grants.VOID)]
             blocks += [
                 line(
                     mentions.person(grant.requester),
@@ -101,7 +103,7 @@ class Listings:
                     held,
                     " held fixed",
                 ),
-                line("Given by ", mentions.person(grant.given.by), " · Ends ", Moment(grant.expires_at), small=True),
+                line("Given by ", mentions.person(grant.given.by), " · ", *term, small=True),
                 Buttons((Button("Revoke", REVOKE + grant.id, "danger"),)),
             ]
         return [*blocks, *_ending(found, "You hold no grants and have given none.")]

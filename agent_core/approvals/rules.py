@@ -76,6 +76,11 @@ class Rulebook:
         rule = dict(self.rules).get(name)
         return fingerprint([rule.tools, rule.when]) if rule and not rule.name else name
 
+    def known_as(self, identity: str) -> list[DefaultRuleSettings]:
+        """The rules that a grant with this identity belongs to, if any are left."""
+        rules = [*self.rules, (self._default.name or "default", self._default)]
+        return [rule for name, rule in rules if self.identity(name) == identity]
+
     def options(self, request: Request, *, must_ask: bool) -> list[Verdict]:
         """The verdicts to try in turn. All but the last have a budget, which may be spent."""
         if request.prompted_by:  # someone else's words must not draw on what the requester in particular may do

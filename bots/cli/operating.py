@@ -1,5 +1,6 @@
 """`requests`, `grants`, `pause` and `resume`: acting on the database of a bot, running or not."""
 
+import time
 from typing import Annotated, get_args
 
 import typer
@@ -74,11 +75,12 @@ def cancel(request_id: str, config: Config = DEFAULT_CONFIG) -> None:
 
 
 def list_grants(config: Config = DEFAULT_CONFIG) -> None:
-    """List the grants in force."""
+    """List the grants that have not ended."""
     from agent_core.approvals import explaining, grants
 
-    found = with_books(settings_from(config), lambda books: books.database.read(grants.live, books.clock()))
-    typer.echo("\n".join(map(explaining.grant_line, found)) or "No grants.")
+    settings, now = settings_from(config), time.time()
+    found = with_books(settings, lambda books: books.database.read(grants.live, now))
+    typer.echo("\n".join(explaining.grant_line(settings, grant, now) for grant in found) or "No grants.")
 
 
 def revoke(grant_id: str, config: Config = DEFAULT_CONFIG) -> None:

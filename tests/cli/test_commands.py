@@ -236,3 +236,17 @@ async def test_a_narrow_terminal_or_a_full_disk_gives_no_traceback(team, started
     assert (done.returncode == 0) == succeeds
     assert words in done.stdout + done.stderr
     assert b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("user", "deputies", "ending"),
+    [
+        ("slack:U0CFO", {}, "so it is refused at once\n"),
+        ("slack:U0CFO", {"escalate_after": "1h", "escalate_to": "slack-group:S0LEADS"}, "so it escalates at once\n"),
+        ("slack:U0CLERK", {}, "The card goes to: where it was asked\n"),
+    ],
+)
+async def test_rules_check_says_when_too_few_could_sign(run, tmp_path, user, deputies, ending):
+    model = {"name": "m", "base_url": "http://127.0.0.1:9"}
+    write_config(tmp_path, {"model": model, "default_rule": {"approvers": "slack:U0CFO"} | deputies})
+    assert (await run("rules", "check", "pay", "{}", "--user", user))[1].endswith(ending)

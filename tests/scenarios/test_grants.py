@@ -1,5 +1,7 @@
 """What "Always allow" covers, and when it stops."""
 
+import pytest
+
 from tests.support.team import slack_only, sqlite_only
 
 pytestmark = slack_only
@@ -43,14 +45,6 @@ async def test_a_grant_is_listed_for_both_its_parties_and_can_be_revoked(team, c
     assert {"granted", "revoked"} <= {record["event"] for record in await team.audit()}
 
 
-@sqlite_only
-async def test_a_grant_ends_when_its_giver_is_no_longer_an_approver(team, chat):
-    await team.start(GRANTING)
-    await grant(team, chat)
-    await team.start(GRANTING.replace("<approver>", "<second>"))
-    assert await team.fate(payee="Acme", amount=7) == "waits"
-
-
 async def test_a_grant_that_is_revoked_while_its_call_queues_does_not_cover_it(team, chat, model, bank):
     await team.start(GRANTING + '\nrules = [{ tools = ["get_balance"], action = "allow" }]')
     await grant(team, chat)
@@ -85,3 +79,22 @@ async def test_a_grant_does_not_cover_a_repeat_for_the_message_that_led_to_it(te
 
     assert [name for name, _ in bank.calls] == ["send_payment", "book_hotel"]
     assert "Warning: an identical call already ran" in (await chat.card()).text
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("<approver>", "<second>"), ('"8h"', '"15m"'), ("{ approvers", '{ name = "other", approvers')],
+)
+async def test_a_grant_that_the_config_has_voided_covers_nothing_and_is_listed_as_such(team, chat, old, new):
+    await team.start(GRANTING)
+    await grant(team, chat)
+    team.skip(hours=0.5)
+    assert "Not in force" not in (await chat.command("grants")).text
+
+    await team.start(GRANTING.replace(old, new))
+
+    listing = await chat.command("grants")
+    assert "Not in force under the present rules" in listing.text
+    assert listing.buttons == ["Revoke"]
+    assert await team.fate(payee="Acme", amount=7) == "waits"
