@@ -12,6 +12,7 @@ from agent_core.audit import verifying
 from agent_core.runtime.pace import Pace
 from agent_core.settings import parse_settings
 from agent_core.storage import tables
+from bots.discord.intake import Intake
 from bots.server import running
 from tests.support.chat import until
 
@@ -97,6 +98,10 @@ class Team:
             busy = "SELECT 1 FROM inbox WHERE state = 'open' UNION ALL SELECT 1 FROM outbox"
             return connection.scalar(text(busy)) is None
 
+        # Discord takes no acknowledgement, so a message that was just said may still be on its way to the inbox.
+        await until(
+            lambda: all(task.get_coro().__qualname__ != Intake.take.__qualname__ for task in asyncio.all_tasks())
+        )
         await until(lambda: self.service.database.read(is_idle), lambda: "the inbox or outbox never emptied")
 
     async def still_talks(self, where="general"):
