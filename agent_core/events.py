@@ -3,6 +3,7 @@
 Ids carry their platform: `slack:U1` is a user, `slack:C1` a channel, `slack-group:S1` and `discord-role:7` are groups.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -44,6 +45,11 @@ class Message:
     text: str
     attachments: tuple[str, ...] = ()  # file names; the files are not read
     quoted: str | None = None  # the first message of its thread, or the one it replies to, as "name: text"
+
+
+def quote(author: str, words: str, files: Sequence[str]) -> str:
+    """Another message, for `Message.quoted`."""
+    return f"{author}: {words}" + (f"\n(Attached, and not readable: {', '.join(files)})" if files else "")
 
 
 @dataclass(frozen=True)

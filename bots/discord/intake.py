@@ -14,7 +14,7 @@ from tenacity import AsyncRetrying, RetryCallState
 
 from agent_core.content import note
 from agent_core.errors import TryLaterError, UndeliverableError
-from agent_core.events import Message, Place
+from agent_core.events import Message, Place, quote
 from agent_core.platform import Courier, FrontDesk
 from agent_core.storage.database import DatabaseUnavailableError
 from bots.discord import ids
@@ -156,13 +156,16 @@ def _addressed(event: discord.Message, guild: int | None, bot: int) -> Message |
         return None
     replied_to = event.reference and event.reference.resolved
     quoted = None
-    if isinstance(replied_to, discord.Message) and replied_to.content:
-        quoted = f"{replied_to.author.display_name}: {without_mark(replied_to.content)}"
-    files = [attachment.filename for attachment in event.attachments]
+    if isinstance(replied_to, discord.Message) and (replied_to.content or _attachments(replied_to)):
+        quoted = quote(replied_to.author.display_name, without_mark(replied_to.content), _attachments(replied_to))
     return Message(
         user=ids.core_id(event.author.id),
         origin=ids.origin(guild, event.channel.id, event.id, ids.parent_of(event.channel)),
         text=re.sub(f"<@!?{bot}> ?", "", event.content).strip(),
-        attachments=(*files, *("a forwarded message" for _ in event.message_snapshots)),
+        attachments=_attachments(event),
         quoted=quoted,
     )
+
+
+def _attachments(event: discord.Message) -> tuple[str, ...]:
+    return (*(file.filename for file in event.attachments), *("a forwarded message" for _ in event.message_snapshots))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from agent_core.errors import TryLaterError, UndeliverableError
-from agent_core.events import Message, Place, native_id
+from agent_core.events import Message, Place, native_id, quote
 from agent_core.platform import Profile
 from agent_core.text import Json
 from bots.shared.lookups import K, cached_lookup
@@ -118,7 +118,8 @@ class SlackDirectory:
             return None
         first = page["messages"][0]
         author = await self._name("@", first["user"]) if "user" in first else first.get("username", "An app")
-        return f"{author}: {_words(first, bot=home.user)}"
+        files = [file.get("name") or "a file" for file in first.get("files") or ()]
+        return quote(author, _words(first, bot=home.user), files)
 
 
 def _words(message: Json, bot: str) -> str:
@@ -126,6 +127,4 @@ def _words(message: Json, bot: str) -> str:
         return readable(message["blocks"])
     # Alerts from other apps often keep their words in attachments.
     attached = (each.get("text") or each.get("fallback") for each in message.get("attachments", []))
-    words = decode("\n".join(filter(None, [message.get("text"), *attached])))
-    files = ", ".join(file.get("name") or "a file" for file in message.get("files") or ())
-    return f"{words}\n(Attached, and not readable: {files})" if files else words
+    return decode("\n".join(filter(None, [message.get("text"), *attached])))

@@ -120,6 +120,15 @@ async def test_mentions_get_names_and_a_reply_brings_what_it_answers(discord, bo
     assert completed.quoted == "Countersign: It costs 900."
 
 
+@pytest.mark.parametrize("words", ["From Acme", ""])
+async def test_a_reply_brings_the_names_of_the_files_that_it_answers(discord, bot, desk, words):
+    invoice = raw_say(discord, words, by="colleague", where="dm:colleague", files=["invoice.pdf"])
+    raw_say(discord, "pay this", by="colleague", where="dm:colleague", reply_to=invoice)
+    await has_received(desk, words, "pay this")
+
+    assert desk.received[1].quoted == f"Colleague: {words}\n(Attached, and not readable: invoice.pdf)"
+
+
 @pytest.mark.parametrize("where", ["general", "dm:asker"])
 async def test_messages_sent_during_downtime_come_first_and_in_order(discord, running, desk, where):
     async with running():
