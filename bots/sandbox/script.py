@@ -15,13 +15,20 @@ HELP = (
     "To talk freely, start the demo with `--config` and a file that has a `[model]` section."
 )
 CITIES = ["Lisbon", "Berlin", "Paris"]
-SYMBOLS = {"€": "EUR", "$": "USD", "£": "GBP"}
+CURRENCIES = {"€": "EUR", "euro": "EUR", "$": "USD", "dollar": "USD", "£": "GBP", "pound": "GBP"}
 
-_MONEY = re.compile(
-    r"(?<!\S)(?P<symbol>[€$£])?(?P<amount>\d{1,3}(?:,\d{3}){1,4}(?:\.\d\d?)?|\d{1,15}(?:\.\d\d?)?)"
-    r"(?: ?(?P<code>EUR|USD|GBP)(?:os?)?)?(?=[.!]?(?:\s|$))",
-    re.IGNORECASE,
+_UNIT = "[€$£]|EUR|USD|GBP|euros?|dollars?|pounds?"
+_MONEY = (
+    rf"(?:(?P<before>{_UNIT}) ?)?(?P<amount>\d{{1,3}}(?:,\d{{3}}){{1,4}}(?:\.\d\d?)?|\d{{1,15}}(?:\.\d\d?)?)"
+    rf" ?(?P<after>{_UNIT})?"
 )
+# Small payments run unasked, so every word of an order must be accounted for.
+_ORDER = re.compile(
+    r"(?:(?:hi|hello|please|now|can you|could you|I want to)\W+)*(?:pay|send|transfer) (.+)", re.IGNORECASE
+)
+_WORDINGS = [rf"{_MONEY} to (?P<payee>.+)", rf"(?:to )?(?P<payee>.+?) {_MONEY}"]
+# Two amounts, thousands set off by a space, an invoice's number, or a currency that the tools do not have.
+_DOUBTFUL = re.compile(rf"\d ?(?:{_UNIT}).*\d|\d \d{{3}}\b|invoice|\b(?:CHF|JPY|CAD|AUD|CNY|INR)\b", re.IGNORECASE)
 _CITY = re.compile(r"\bin (?!\d)(.+?)(?= (?:for|from|on|next|with|please)\b|[.,?!\n]|$)", re.IGNORECASE)
 
 
@@ -34,7 +41,8 @@ class Step:
 
 def next_step(messages: list[Json], today: date) -> Step:
     """Decide what to say or call next."""
-    request = _request(next(message["content"] for message in reversed(messages) if message["role"] == "user"))
+    said = next(message["content"] for message in reversed(messages) if message["role"] == "user")
+    request = " ".join(_request(said).split())
     if messages[-1]["role"] != "tool":
         return _begin(request)
 
@@ -67,10 +75,10 @@ def _not_done(result: str) -> str:
 
 
 def _request(message: str) -> str:
-    """The person's own words: the line that starts with their name, or what the news of a decision quotes."""
+    """The person's own words: what follows their name, or what the news of a decision quotes."""
     if quoted := re.search(r'^They had asked: (".*")$', message, re.MULTILINE):
         return str(json.loads(quoted[1]))
-    return message.splitlines()[0].partition(": ")[2]
+    return message.partition("\n(")[0].partition(": ")[2]
 
 
 def _wants_booking(request: str) -> bool:
@@ -84,7 +92,7 @@ def _wants_prices(request: str) -> bool:
 def _begin(request: str) -> Step:
     if fact := re.search(r"\b(remember|forget) (?:that )?(.+)", request, re.IGNORECASE):
         return Step("", fact[1].lower(), {"text": fact[2]})
-    if order := re.search(r"\b(?:pay|send|transfer) (.+)", request, re.IGNORECASE):
+    if order := _ORDER.match(request):
         return _pay(order[1])
     if re.search(r"\b(policy|limit|allowance)\b", request, re.IGNORECASE):
         return Step("", "search_knowledge", {"query": request})
@@ -102,18 +110,17 @@ def _look_up_prices(city: str) -> Step:
 
 
 def _pay(order: str) -> Step:
-    what, _, reference = order.partition(" for ")
-    amounts = list(_MONEY.finditer(what))
-    money = next((each for each in amounts if each["symbol"] or each["code"]), amounts[0] if amounts else None)
-    payee = (what[: money.start()] + what[money.end() :]).strip(" .!").removeprefix("to ") if money else ""
-    if not money or not payee:
+    what, _, reference = re.sub(r"(,? please)?[.!?]?$", "", order).partition(" for ")
+    money = next(filter(None, (re.fullmatch(wording, what, re.IGNORECASE) for wording in _WORDINGS)), None)
+    if not money or _DOUBTFUL.search(what):
         return Step("Tell me whom to pay and how much, such as: Pay Acme Print 480 EUR for invoice 2041.")
     amount = float(money["amount"].replace(",", ""))
+    unit = (money["before"] or money["after"] or "EUR").lower().removesuffix("s")
     arguments = {
-        "payee": payee,
+        "payee": money["payee"],
         "amount": int(amount) if amount.is_integer() else amount,
-        "currency": (money["code"] or SYMBOLS.get(money["symbol"], "EUR")).upper(),
-        "reference": reference.strip(" ."),
+        "currency": CURRENCIES.get(unit, unit.upper()),
+        "reference": reference,
     }
     return Step("I will pay this from the company account.", "send_payment", arguments)
 

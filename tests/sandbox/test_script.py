@@ -19,6 +19,10 @@ def first_step(text):
         ("please send $19.90 to Studio 54.", ["Studio 54", 19.9, "USD", ""]),
         ("pay Studio 54 20 euros", ["Studio 54", 20, "EUR", ""]),
         ("Pay 300 to Acme for 2 signs", ["Acme", 300, "EUR", "2 signs"]),
+        ("Can you pay Acme 480€?", ["Acme", 480, "EUR", ""]),
+        ("Hi,\nPay Acme 40 dollars, please", ["Acme", 40, "USD", ""]),
+        ("Pay Acme GBP 40", ["Acme", 40, "GBP", ""]),
+        ("Pay Acme 40", ["Acme", 40, "EUR", ""]),
     ],
 )
 def test_a_payment_is_understood_in_its_usual_wordings(text, payment):
@@ -34,3 +38,21 @@ def test_what_is_not_understood_calls_nothing_and_says_what_would_work(text, wor
     step = first_step(text)
     assert step.tool is None
     assert words in step.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Don't pay Acme 40 EUR",
+        "Did we pay Acme 40 EUR?",
+        "Pay Acme 40 CHF",
+        "Pay Acme CHF 40",
+        "Pay 40 CHF to Acme",
+        "Pay Acme 2 million",
+        "Pay Acme 1 200 EUR",
+        "Pay invoice 41",
+        "Pay Acme 40 EUR and Beta 30 EUR",
+    ],
+)
+def test_no_payment_is_guessed_at(text):
+    assert first_step(text).tool is None
