@@ -45,6 +45,8 @@ def _token(value: SecretStr) -> SecretStr:
     text = value.get_secret_value().strip()
     if not (text and text.isascii() and text.isprintable()):
         raise ValueError("is empty or holds characters that no token has; copy it again")
+    if re.fullmatch(r"\$[A-Z_][A-Z0-9_]*", text):  # as a signing secret, anyone could guess it
+        raise ValueError("write a variable with braces, as ${NAME}")
     return SecretStr(text)
 
 

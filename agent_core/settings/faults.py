@@ -73,7 +73,11 @@ def _unknown_key(path: KeyPath) -> str:
         return "has no meaning for calls that match no rule; put it in a [[rules]] entry"
     if key == "mcp_file":
         return "belongs at the top of the file, above the first [section]"
-    return "unknown key" + suggestion(key, section.model_fields)
+    unknown = "unknown key" + suggestion(key, section.model_fields)
+    sections: list[type[Section]] = [*Section.__subclasses__(), RuleSettings]
+    if len(path) == 2 and any(key in other.model_fields for other in sections):
+        return unknown + " (its own [section] line may be missing, or still start with #)"
+    return unknown
 
 
 def _section_at(path: KeyPath) -> type[Section]:

@@ -69,6 +69,14 @@ def test_an_unreadable_file_is_refused_with_the_cause(tmp_path, content, words):
         ("[slak]", "slak: unknown key; did you mean `slack`?"),
         ('folder = "/"', "folder: unknown key"),
         ('[mcp.url]\ncommand = "x"\ntimout = "1s"', "mcp.url.timout: unknown key; did you mean `timeout`?"),
+        (
+            "[agent]\n# [[rules]]\nquorum = 2",
+            "agent.quorum: unknown key (its own [section] line may be missing, or still start with #)",
+        ),
+        (
+            '[slack]\nbot_token = "xoxb-1"\nsigning_secret = "$SLACK_SIGNING_SECRET"',
+            "slack.signing_secret: write a variable with braces, as ${NAME}",
+        ),
         ('[agent]\nmcp_file = "m"', "agent.mcp_file: belongs at the top of the file, above the first [section]"),
         (RULE * 2 + 'name = "big"\nqourum = 2', 'rules[2].qourum ("big"): unknown key; did you mean `quorum`?'),
         (RULE + "quorum = true", "rules[1].quorum: write a number, not true or false"),
