@@ -142,14 +142,17 @@ class Delivery:
 
 async def _show_card(posting: Posting, view: Card, before: Shown | None) -> None:
     shown, lay_out = posting.shown, posting.courier.lay_out
-    parts = lay_out(view.notice())
+    parts, closed = lay_out(view.notice()), replace(view, role="closed")
+    if before and before.messages and not dict(before.messages).keys() & dict(shown.messages):
+        await posting.retire(before, lay_out(closed.notice())[0])
+        before = None
     # Changing several messages one by one would, for a moment, mix two revisions above one Approve button.
     overflows = shown.revision != view.request.revision and max(len(parts), len(shown.messages)) > 1
     # A further message would land at the foot of the channel, putting these buttons under another card's arguments.
-    outgrows = before and len(parts) > len(before.messages) and dict(before.messages).keys() & dict(shown.messages)
+    outgrows = before and 0 < len(before.messages) < len(parts)
     if shown.messages and (overflows or outgrows or view.role == "closed"):
         try:
-            await posting.amend(lay_out(replace(view, role="closed").notice()))
+            await posting.amend(lay_out(closed.notice()))
         except MessageGoneError:
             posting.abandon()
         shown.messages = []

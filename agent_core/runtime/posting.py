@@ -43,10 +43,20 @@ class Posting:
         self._abandoned.update(message_id for message_id, _ in self.shown.messages)
         self.shown.messages = []
 
+    async def retire(self, old: Shown, notice: Json) -> None:
+        """Finish with messages that an interrupted try put aside: the first says so, and the others are to go."""
+        first, *others = dict(old.messages)
+        self._abandoned.update(others)
+        self._check_turn()
+        try:
+            await self.courier.update(self.place, first, notice)
+        except MessageGoneError:
+            self._abandoned.add(first)
+
     async def delete_abandoned(self) -> None:
-        """Best effort. Call it last: only a new post opens an archived thread, and one may yet be refused."""
+        """Call it last: only a new post opens an archived thread, and one may yet be refused."""
         for message_id in self._abandoned.difference(dict(self.shown.messages)):
-            with suppress(TryLaterError, UndeliverableError):
+            with suppress(UndeliverableError):
                 await self.courier.delete(self.place, message_id)
 
     async def amend(self, parts: Sequence[Json], *, adopt: bool = True) -> None:

@@ -25,6 +25,7 @@ _ADVICE = {
     "cannot_reply_to_message": "The thread's first message is gone. Ask again outside that thread.",
     "channel_not_found": "Check the channel's id. If it is private, invite the bot there with /invite.",
     "is_archived": "The channel is archived. Restore it, or use another.",
+    "is_inactive": "The channel is archived, frozen or deleted. Restore it, or use another.",
     "messages_tab_disabled": "Turn on the Messages tab under App Home in the app's settings.",
     "no_such_subteam": "Use the user group's id, which starts with S, and not its handle.",
     "not_enabled": "Turn on the Home tab under App Home in the app's settings.",

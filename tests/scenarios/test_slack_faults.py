@@ -2,10 +2,14 @@
 
 import math
 
+import pytest
+
 from bots.sandbox.slack.faults import ErrorCode, RateLimit, ServerError, StoreThenDrop
-from tests.support.team import slack_only
+from tests.support.team import slack_only, sqlite_only
 
 pytestmark = slack_only
+
+TWO_SIGN = '[default_rule]\napprovers = ["<approver>", "<second>"]\nquorum = 2\n'
 
 
 async def test_a_mention_in_a_thread_brings_its_first_message_and_is_answered_there(team, chat, model):
@@ -77,3 +81,47 @@ async def test_a_channel_that_refuses_posts_loses_neither_answers_nor_requests(t
 
     await chat.click(await team.ask(card_in="dm:asker"), "Approve")
     await bank.received()
+
+
+@sqlite_only
+@pytest.mark.parametrize(("lost", "limited"), [(0, "chat.postMessage"), (0, "chat.delete"), (1, "chat.postMessage")])
+async def test_a_rate_limit_leaves_nothing_of_a_card_that_is_posted_afresh(team, chat, lost, limited):
+    await team.start(TWO_SIGN)
+    card = await team.ask(payee="Acme", amount=120, memo="x" * 16_000)
+    await team.settled()
+    old = chat.messages()
+    chat.delete(old[lost])
+    chat.server.faults.inject(limited, RateLimit(0))
+
+    await chat.submit((await chat.click(card, "Edit")).form, {"amount": "5"})
+    await team.settled()
+
+    left = [seen.text for seen in chat.messages() if seen.id in {each.id for each in old}]
+    assert ["has been replaced by a newer one" in text for text in left] == ([True] if lost else [])
+    assert sum(bool(seen.buttons) for seen in chat.messages()) == 1
+
+
+@sqlite_only
+async def test_a_card_past_editing_is_removed_even_if_its_successor_is_delayed(team, chat):
+    await team.start(TWO_SIGN)
+    card = await team.ask()
+    chat.server.faults.inject("chat.update", ErrorCode("edit_window_closed"), times=math.inf)
+    chat.server.faults.inject("chat.postMessage", RateLimit(0))
+
+    await chat.submit((await chat.click(card, "Edit")).form, {"amount": "5"})
+    await team.settled()
+
+    assert ["amount: 5" in seen.text for seen in chat.messages()] == [True]
+
+
+@sqlite_only
+async def test_the_requester_hears_that_a_card_is_stuck_in_an_archived_channel(team, chat):
+    await team.start(TWO_SIGN + 'channel = "<#finance>"\npreview = { tool = "get_balance" }\nremind_after = "1h"')
+    await team.ask(card_in="finance")
+    await team.settled()
+
+    chat.place("finance").is_archived = True
+    team.skip(hours=2)
+
+    await chat.expect("The channel is archived", "dm:asker")
+    assert "Balance" not in (await chat.card("dm:asker", "Reject")).text

@@ -62,6 +62,8 @@ class Messages:
 
     def update(self, arguments: Arguments) -> Json:
         message = self._own(arguments, "cant_update_message")
+        if self._workspace.channels[message.channel].is_archived:
+            raise ApiError("is_inactive")
         self._rewrite(message, arguments)
         return {"channel": message.channel, "ts": message.ts, "text": message.text, "message": message.payload()}
 
