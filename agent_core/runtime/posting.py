@@ -36,7 +36,7 @@ class Posting:
             await self.amend(parts)
         except MessageGoneError:
             self.abandon()
-            await self.amend(parts, adopt=False)  # what it would find is the very message that cannot be changed
+            await self.amend(parts)
 
     def abandon(self) -> None:
         """Start afresh, since one of the messages can no longer be changed."""
@@ -59,9 +59,9 @@ class Posting:
             with suppress(UndeliverableError):
                 await self.courier.delete(self.place, message_id)
 
-    async def amend(self, parts: Sequence[Json], *, adopt: bool = True) -> None:
+    async def amend(self, parts: Sequence[Json]) -> None:
         messages = self.shown.messages
-        may_be_there = adopt and self.row.tries > 1
+        may_be_there = self.row.tries > 1
         for number, part in enumerate(parts):
             mark = fingerprint(part)[:12]
             if number == len(messages):
@@ -94,5 +94,6 @@ class Posting:
 
     async def _find(self, key: str) -> str | None:
         with suppress(UndeliverableError):  # a bot that may post but not read back should still post
-            return await self.courier.find(self.place, key, self.row.created_at)
+            found = await self.courier.find(self.place, key, self.row.created_at)
+            return None if found in self._abandoned else found
         return None

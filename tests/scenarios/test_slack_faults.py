@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from bots.sandbox.slack.faults import ErrorCode, RateLimit, ServerError, StoreThenDrop
+from bots.sandbox.slack.faults import ErrorCode, RateLimit, ServerError, StoreThenDrop, StoreThenHold
 from tests.support.team import slack_only, sqlite_only
 
 pytestmark = slack_only
@@ -125,3 +125,20 @@ async def test_the_requester_hears_that_a_card_is_stuck_in_an_archived_channel(t
 
     await chat.expect("The channel is archived", "dm:asker")
     assert "Balance" not in (await chat.card("dm:asker", "Reject")).text
+
+
+@sqlite_only
+async def test_a_restart_while_a_deleted_card_is_posted_afresh_leaves_one_card(team, chat):
+    await team.start(TWO_SIGN)
+    card = await team.ask()
+    await team.settled()
+    form = (await chat.click(card, "Edit")).form
+    chat.delete(card)
+    held = chat.server.faults.inject("chat.postMessage", StoreThenHold())
+
+    await chat.submit(form, {"amount": "5"})
+    await held.reached.wait()
+    await team.start(TWO_SIGN)
+    await team.settled()
+
+    assert len(chat.messages()) == 1
