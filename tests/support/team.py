@@ -99,9 +99,7 @@ class Team:
             return connection.scalar(text(busy)) is None
 
         # Discord takes no acknowledgement, so a message that was just said may still be on its way to the inbox.
-        await until(
-            lambda: all(task.get_coro().__qualname__ != Intake.take.__qualname__ for task in asyncio.all_tasks())
-        )
+        await until(lambda: Intake.take.__qualname__ not in _running())
         await until(lambda: self.service.database.read(is_idle), lambda: "the inbox or outbox never emptied")
 
     async def still_talks(self, where="general"):
@@ -127,6 +125,10 @@ class Team:
 
     async def count(self, table):
         return await self.service.database.read(lambda c: c.scalar(select(func.count()).select_from(text(table))))
+
+
+def _running():
+    return {getattr(task.get_coro(), "__qualname__", "") for task in asyncio.all_tasks()}
 
 
 def _merged(base, more):
