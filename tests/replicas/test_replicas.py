@@ -119,8 +119,8 @@ async def test_a_replica_that_no_longer_holds_a_conversation_sends_no_call(team,
     await team.settled()
     incoming = Conversations._incoming
 
-    async def after_a_freeze(self, *args):
-        return await incoming(replace(self, holds=lambda _: False), *args)
+    async def after_a_freeze(self, *args, **kwargs):
+        return await incoming(replace(self, holds=lambda _: False), *args, **kwargs)
 
     monkeypatch.setattr(Conversations, "_incoming", after_a_freeze)
     await chat.click(card, "Approve")
