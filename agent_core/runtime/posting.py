@@ -43,9 +43,17 @@ class Posting:
         self._abandoned.update(message_id for message_id, _ in self.shown.messages)
         self.shown.messages = []
 
-    async def retire(self, old: Shown, notice: Json) -> None:
+    async def left_by_a_crash(self) -> list[tuple[str, str]]:
+        """The messages posted by an earlier try that never lived to note them."""
+        messages: list[tuple[str, str]] = []
+        if self.row.tries > 1 and self.row.shown is None:
+            while found := await self._find(self._key(len(messages))):
+                messages.append((found, UNSURE))
+        return messages
+
+    async def retire(self, old: Sequence[str], notice: Json) -> None:
         """Finish with messages that an interrupted try put aside: the first says so, and the others are to go."""
-        first, *others = dict(old.messages)
+        first, *others = old
         self._abandoned.update(others)
         self._check_turn()
         try:
@@ -65,7 +73,7 @@ class Posting:
         for number, part in enumerate(parts):
             mark = fingerprint(part)[:12]
             if number == len(messages):
-                key = f"{int(self.row.created_at):x}-{self.row.id}-{number}"
+                key = self._key(number)
                 found = await self._find(key) if may_be_there else None
                 may_be_there = found is not None
                 is_stale = found and isinstance(self.row.letter, CardLetter)  # only a card changes between tries
@@ -81,6 +89,9 @@ class Posting:
             with suppress(MessageGoneError):
                 await self.courier.delete(self.place, messages[-1][0])
             messages.pop()
+
+    def _key(self, number: int) -> str:
+        return f"{int(self.row.created_at):x}-{self.row.id}-{number}"
 
     async def _post(self, key: str, part: Json) -> str:
         self._check_turn()

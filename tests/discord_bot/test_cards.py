@@ -78,6 +78,24 @@ async def test_a_card_in_an_archived_thread_gives_way_to_a_fresh_one(team, chat,
     assert (fresh.thread, len(bank.calls), with_buttons(chat)) == (thread.id, 1, [])
 
 
+async def test_a_restart_while_a_card_in_an_archived_thread_gives_way_leaves_one_card(team, chat, model):
+    await team.start(TWO_SIGN)
+    thread = chat.server.messages.start_thread(chat.places["general"])
+    model.will_call("send_payment", payee="Acme", amount=120)
+    await chat.say("Pay Acme", thread=thread.id)
+    card = await chat.card()
+    await team.settled()
+    chat.server.messages.archive(thread)
+    chat.server.fail("DELETE /channels", 503, delay=1)
+
+    await chat.click(card, "Approve", by="approver")
+    fresh = await chat.card()  # which opens the thread, so that the old card can be changed again
+    await team.start(TWO_SIGN)
+    await team.settled()
+
+    assert [seen.id for seen in with_buttons(chat)] == [fresh.id]
+
+
 async def test_a_closed_dm_is_reported_once_and_by_name_and_is_tried_again(team, chat):
     chat.world.closed_dms.add(chat.ids["approver"])
     await team.start(TWO_SIGN + 'remind_after = "1h"')

@@ -142,3 +142,21 @@ async def test_a_restart_while_a_deleted_card_is_posted_afresh_leaves_one_card(t
     await team.settled()
 
     assert len(chat.messages()) == 1
+
+
+@sqlite_only
+async def test_a_restart_leaves_no_buttons_on_the_successor_of_a_card_that_has_since_been_decided(team, chat):
+    await team.start(TWO_SIGN)
+    card = await team.ask()
+    await team.settled()
+    form = (await chat.click(card, "Edit")).form
+    chat.server.faults.inject("chat.update", ErrorCode("cant_update_message"))
+    held = chat.server.faults.inject("chat.postMessage", StoreThenHold())
+
+    await chat.submit(form, {"amount": "5"})
+    await held.reached.wait()
+    await chat.click(chat.messages()[-1], "Reject")
+    await team.start(TWO_SIGN)
+    await team.settled()
+
+    assert not any("Approve" in seen.buttons for seen in chat.messages())
