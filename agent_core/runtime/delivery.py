@@ -144,17 +144,17 @@ async def _show_card(posting: Posting, view: Card, before: Shown | None) -> None
     """Change a card in place, or close it and post it afresh. `before` is how it stood before this letter."""
     shown, lay_out = posting.shown, posting.courier.lay_out
     parts, closed = lay_out(view.notice()), replace(view, role="closed")
-    if successor := await posting.left_by_a_crash():
-        shown.messages, shown.revision = successor, view.request.revision
+    shown.messages = await posting.left_by_a_crash() or shown.messages
     old = [message_id for message_id, _ in before.messages] if before else []
-    is_replaced = set(old).isdisjoint(dict(shown.messages))  # by an earlier try at this letter
-    if old and is_replaced:
+    # What this letter posted is never posted afresh: under the same keys, Discord would hand back the same messages.
+    is_old = not set(old).isdisjoint(dict(shown.messages))
+    if old and not is_old:
         await posting.retire(old, lay_out(closed.notice())[0])
     # Changing several messages one by one would, for a moment, mix two revisions above one Approve button.
     overflows = shown.revision != view.request.revision and max(len(parts), len(shown.messages)) > 1
     # A further message would land at the foot of the channel, putting these buttons under another card's arguments.
-    outgrows = not is_replaced and len(old) < len(parts)
-    if shown.messages and (overflows or outgrows or view.role == "closed"):
+    outgrows = len(old) < len(parts)
+    if (is_old and (overflows or outgrows)) or (shown.messages and view.role == "closed"):
         try:
             await posting.amend(lay_out(closed.notice()))
         except MessageGoneError:

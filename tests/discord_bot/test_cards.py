@@ -62,6 +62,23 @@ async def test_a_long_card_that_lost_a_message_leaves_none_of_the_others_behind(
     assert "".join(seen.text for seen in chat.messages()).count("payee") == 1
 
 
+async def test_a_fresh_card_stays_whole_if_it_is_edited_before_the_old_one_is_cleared_away(team, chat):
+    await team.start(TWO_SIGN)
+    card = await team.ask(payee="Acme", amount=120, memo="x" * 4000)
+    await team.settled()
+    chat.delete(chat.messages()[0])
+    chat.server.fail("DELETE /channels", 429, retry_after=60)
+    await chat.submit((await chat.click(card, "Edit")).form, {"amount": "5"})
+    fresh = await chat.card()
+
+    await chat.submit((await chat.click(fresh, "Edit")).form, {"amount": "7"})
+    team.skip(hours=1)
+    await team.settled()
+
+    text = "".join(seen.text for seen in chat.messages())
+    assert (text.count("payee"), "amount: 7" in text, len(with_buttons(chat))) == (1, True, 1)
+
+
 async def test_a_card_in_an_archived_thread_gives_way_to_a_fresh_one(team, chat, model, bank):
     await team.start(TWO_SIGN)
     thread = chat.server.messages.start_thread(chat.places["general"])
