@@ -13,7 +13,7 @@ class Sizes:
     rounds: int = 2  # cycles in each of those channels
     waves: int = 4  # of such crowds, for each bot
     waiting: int = 10_000
-    clicks: int = 100
+    clicks: int = 400
     idle_seconds: int = 10
 
 
