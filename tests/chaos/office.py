@@ -2,9 +2,10 @@
 
 import asyncio
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from agent_core.model.client import RETRIES
 from bots.sandbox.slack.people import buttons
 from bots.sandbox.slack.workspace import BOT_USER
 from tests.support.bank import Bank
@@ -47,7 +48,7 @@ class Office:
         self.team, self.chance, self.slack = team, chance, team.chat.server
         self.channels = [f"C1{number:05}" for number in range(channels)]
         self.cards = defaultdict(dict)  # by invoice number, every message that ever was its card
-        self.model_faults = self.double_clicks = 0
+        self.model_faults, self.double_clicks = Counter(), 0
         self._has_card = defaultdict(asyncio.Event)
         for channel in self.channels:
             self.slack.workspace.add_channel(channel, channel.lower(), [*USERS.values(), BOT_USER])
@@ -86,12 +87,13 @@ class Office:
             self._has_card[number].set()
 
     def _respond(self, body):
-        for status in (429, 500):
-            if self.chance.random() < FAULT_RATE:
-                self.model_faults += 1
-                self.team.model.will_fail(status)  # whichever request comes next
         asked = next(message for message in reversed(body["messages"]) if message["role"] == "user")
         number = int(re.findall(r"Pay invoice (\d+)", asked["content"])[-1])
+        step = number, body["messages"][-1]["role"]
+        # After one fault more the bot would rightly give up, and its apology names no invoice.
+        if self.model_faults[step] < RETRIES and self.chance.random() < 2 * FAULT_RATE:
+            self.model_faults[step] += 1
+            return self.chance.choice([429, 500])
         if body["messages"][-1]["role"] == "tool":
             return {"content": f"Dealt with invoice {number}."}
         return {"content": None, "tool_calls": [self.team.model.call("send_payment", payment(number))]}

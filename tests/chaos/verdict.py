@@ -86,7 +86,7 @@ async def judge(office, invoices):
         "duplicate cards posted and then removed": sum(len(office.cards[n]) - len(cards[n]) for n in cards),
         "progress messages left behind": sum("Working…" in words for words in shown.values()),
         "double clicks": office.double_clicks,
-        "429s and 500s from the model": office.model_faults,
+        "429s and 500s from the model": office.model_faults.total(),
     }
     return Report(promises, facts)
 

@@ -150,7 +150,8 @@ class FakeModel:
             if not isinstance(step, asyncio.Event):
                 return step
             await step.wait()  # aiohttp cancels this wait when the client hangs up
-        return _answer(self.respond(body))
+        reply = self.respond(body)  # a message, or an HTTP status to fail with
+        return _error(reply, "The server had a problem.") if isinstance(reply, int) else _answer(reply)
 
     def _envelope(self, kind, choices, **more):
         return {"id": "chatcmpl-1", "object": kind, "created": 1, "model": self.name, "choices": choices, **more}
