@@ -35,6 +35,11 @@ class Origin:
     link: str | None = None
     parent: str | None = None  # the channel that it is in, where a thread has a channel id of its own
 
+    @property
+    def is_in_thread(self) -> bool:
+        """False for a message that only starts one."""
+        return self.place.thread not in (None, self.message_id)
+
 
 @dataclass(frozen=True)
 class Message:

@@ -97,7 +97,7 @@ class Acting:
         deed["request"] = request.id
         if request.is_charged or request.grant:  # it costs something, and even a call that fails may have acted
             turn["decided"][deed["digest"]] = "ask"
-        if request.terms and not request.grant:
+        if request.was_put_to_people:
             # After a crash it may be decided already. That news is in the inbox, and gets a turn of its own.
             request.state = "waiting"
         deed["state"] = request.state

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from agent_core.agent.state import Deed, Turn
-from agent_core.tools.tool import BUILT_IN, Tool
+from agent_core.approvals.request import ToolRef
+from agent_core.tools.tool import Tool
 
 ERRORS_IN_A_ROW = 3
 STOPPED = "I stopped, as you asked."
@@ -59,7 +60,7 @@ def failures(turn: Turn, find: Callable[[str], Tool | None]) -> list[str]:
     notes = []
     for alias, deeds in by_tool.items():
         # A second search can stand in for the first. A payment to someone else cannot.
-        is_harmless = (tool := find(alias)) and (tool.read_only or tool.server == BUILT_IN)
+        is_harmless = (tool := find(alias)) and ToolRef.of(tool).is_harmless
         last_tries = deeds[-1:] if is_harmless else {deed["digest"]: deed for deed in deeds}.values()
         if failed := sum(deed["state"] == "failed" for deed in last_tries):
             which = f"{failed} of {len(last_tries)} calls" if len(last_tries) > 1 else "the call"

@@ -43,7 +43,7 @@ def for_decision(request: Request, people: People) -> Turn:
     turn["prompted_by"] = {each.user: each.name for each in repliers if not request.is_requester(each.user, people)}
     if not request.is_question:
         turn["deeds"] = [Deed(tool=call.name, state=request.state, step=0, digest=request.digest)]
-        if request.grant or not request.terms:  # no card will tell of a failure, so the turn's notes must
+        if not request.was_put_to_people:  # no card will tell of a failure, so the turn's notes must
             turn["deeds"][0]["request"] = request.id
         # A reply may be "yes, go ahead" or "the first amount was right".
         again: Literal["ask", "refuse"] = "ask" if request.state == "replied" else "refuse"

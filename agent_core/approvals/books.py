@@ -15,7 +15,7 @@ from agent_core.approvals.people import Standing
 from agent_core.approvals.request import Outcome, Request, State
 from agent_core.approvals.twins import waiting_twins
 from agent_core.audit.chain import SHOWN_HASH_CHARS, Chain
-from agent_core.content import note
+from agent_core.content import Notice, note
 from agent_core.events import Place
 from agent_core.runtime import inbox, outbox
 from agent_core.runtime.jobs import Job, Wake
@@ -78,16 +78,19 @@ class Transaction:
         self.refresh_cards(request)
         self.refresh_twins(request)
 
+    def refuse(self, request: Request, cause: str) -> None:
+        """Deny a request and tell its asker, who must not have to rely on the model for that."""
+        self.settle(request, "denied", cause)
+        self.tell_requester(request, note(f"{request.tool.alias} was not run. {cause}"))
+
     def tell_agent(self, request: Request) -> None:
         """Have the conversation act on the request as it now stands."""
         decision = inbox.Decision(request=request.id, revision=request.revision, origin=request.origin)
         self.jobs += inbox.add(self.connection, decision, sender=request.requester.user, now=self.now)
 
-    def tell_requester(self, request: Request, text: str) -> None:
+    def tell_requester(self, request: Request, notice: Notice) -> None:
         place = request.origin.place
-        self.send(
-            place.channel, outbox.TextLetter(content=note(text), thread=place.thread, reader=request.requester.user)
-        )
+        self.send(place.channel, outbox.TextLetter(content=notice, thread=place.thread, reader=request.requester.user))
 
     def open_cards(self, request: Request) -> Sequence[tuple[int, Role, str]]:
         """The id, role and destination of each card that is kept up to date."""

@@ -12,7 +12,7 @@ from agent_core.events import Origin
 from agent_core.settings import Settings
 from agent_core.text import Json, visible
 from agent_core.tools.schemas import problems
-from agent_core.tools.tool import BUILT_IN, Tool
+from agent_core.tools.tool import Tool
 
 
 def tool_entry(settings: Settings, tool: Tool) -> str:
@@ -23,7 +23,7 @@ def tool_entry(settings: Settings, tool: Tool) -> str:
         for name, rule in Rulebook(settings, People(settings)).rules
         if names_tool(rule, tool)
     ]
-    unnamed = "none; it runs unasked" if tool.read_only or tool.server == BUILT_IN else "none; the default rule applies"
+    unnamed = "none; it runs unasked" if ToolRef.of(tool).is_harmless else "none; the default rule applies"
     alias = f" (the model calls it {tool.alias})" if tool.alias != tool.name else ""
     lines = [
         f"server: {tool.server}",
@@ -87,15 +87,17 @@ def request_page(request: Request, people: People) -> str:
     return visible("\n".join(lines).rstrip())
 
 
-def grant_line(settings: Settings, grant: Grant, now: float) -> str:
+def grant_lines(settings: Settings, grants: Iterable[Grant], now: float) -> Iterator[str]:
     people = People(settings)
-    ends = term_of(grant, Rulebook(settings, people), people)
-    term = f"until {_time(ends)}" if ends > now else VOID.lower()
-    fixed = arguments.in_brief(grant.fixed) or "nothing"
-    return visible(
-        f"{grant.id}  {grant.tool} for {grant.requester.user}, from {grant.given.by.user}, "
-        f"{term}, holding {fixed} fixed"
-    )
+    rulebook = Rulebook(settings, people)
+    for grant in grants:
+        ends = term_of(grant, rulebook, people)
+        term = f"until {_time(ends)}" if ends > now else VOID.lower()
+        fixed = arguments.in_brief(grant.fixed) or "nothing"
+        yield visible(
+            f"{grant.id}  {grant.tool} for {grant.requester.user}, from {grant.given.by.user}, "
+            f"{term}, holding {fixed} fixed"
+        )
 
 
 def _verdict(verdict: Verdict, draft: Request, rulebook: Rulebook, people: People) -> Iterator[str]:

@@ -58,7 +58,7 @@ class Gate:
                 args=None if request.tool.server == BUILT_IN and not ruling.terms else request.current.args,
             )
             if refusal := ruling.refusal or (ruling.terms and self._too_many(tx, accounts)):
-                refuse(tx, request, refusal)
+                tx.refuse(request, refusal)
             else:
                 self.judge.apply(tx, request, ruling, must_ask=must_ask)
                 if request.state == "waiting":
@@ -78,12 +78,6 @@ class Gate:
             f"The requester already has {self.waiting_per_person} requests waiting, which is the limit. "
             "Some must be decided or withdrawn first."
         )
-
-
-def refuse(tx: Transaction, request: Request, cause: str) -> None:
-    """Deny a request and tell its asker, who must not have to rely on the model for that."""
-    tx.settle(request, "denied", cause)
-    tx.tell_requester(request, f"{request.tool.alias} was not run. {cause}")
 
 
 def _same(tx: Transaction, draft: Request, accounts: tuple[str, ...]) -> list[Request]:

@@ -133,7 +133,7 @@ class Judge:
         if self.is_current(draft):
             return request
         # Once people have been asked, no new rule takes the decision out of their hands.
-        must_ask = request.terms is not None and request.grant is None
+        must_ask = request.was_put_to_people
 
         def rejudge(tx: Transaction, ruling: Ruling) -> Request:
             stored = tx.load(request.id)
@@ -148,9 +148,10 @@ class Judge:
             lifetimes = (terms.expires_after for terms in (stored.terms, ruling.terms) if terms)
             if ruling.refusal:
                 stored.rule = ruling.verdict.name
-                tx.settle(stored, "denied", ruling.refusal)
-                if not tx.open_cards(stored):
-                    tx.tell_requester(stored, f"{stored.tool.alias} was not run. {ruling.refusal}")
+                if tx.open_cards(stored):
+                    tx.settle(stored, "denied", ruling.refusal)
+                else:
+                    tx.refuse(stored, ruling.refusal)
             elif was_waiting and tx.now >= stored.asked_at + min(lifetimes):
                 tx.settle(stored, "expired")
             else:

@@ -11,6 +11,7 @@ from agent_core.approvals.books import RECORDED_CHARS, Books, Transaction
 from agent_core.approvals.judge import Judge
 from agent_core.approvals.people import People
 from agent_core.approvals.request import Request, ToolRef
+from agent_core.content import note
 from agent_core.log_context import concerning
 from agent_core.metrics import Metrics
 from agent_core.runtime.background import Background
@@ -150,7 +151,7 @@ def _record_result(tx: Transaction, sent: Request, result: Result, was_sent: boo
         text = result.text[:RECORDED_CHARS]
         tx.record(request, "late_result", of_revision=sent.revision, failed=result.is_error, text=text)
         fate = "failed" if result.is_error else "did run"
-        tx.tell_requester(request, f"A late answer came for {request.id}: its earlier attempt {fate}.")
+        tx.tell_requester(request, note(f"A late answer came for {request.id}: its earlier attempt {fate}."))
         return request
     # The tool's word settles it, whatever people have done since. After "Run again" it makes the second call needless.
     if request.state != "running":

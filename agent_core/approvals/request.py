@@ -46,6 +46,11 @@ class ToolRef(BaseModel):
         return f"{self.server}.{self.name}"
 
     @property
+    def is_harmless(self) -> bool:
+        """Whether it runs unasked where no rule names it."""
+        return self.read_only or self.server == BUILT_IN
+
+    @property
     def is_personal(self) -> bool:
         """Whether it works on what only its caller, and only where they call it, may read or write."""
         return self.server == BUILT_IN and self.name in {"remember", "forget", "search_history"}
@@ -148,6 +153,11 @@ class Request(BaseModel):
     @property
     def is_question(self) -> bool:
         return (self.tool.server, self.tool.name) == (BUILT_IN, QUESTION_TOOL)
+
+    @property
+    def was_put_to_people(self) -> bool:
+        """False for a call that a rule or a grant let through."""
+        return self.terms is not None and self.grant is None
 
     @property
     def awaits_preview(self) -> bool:

@@ -54,6 +54,7 @@ class Rulebook:
         self._people = people
         self.rules = [(rule.name or f"rule {number}", rule) for number, rule in enumerate(settings.rules, 1)]
         self._default = settings.default_rule or DefaultRuleSettings()
+        self._default_name = self._default.name or "default"
         asking = (*settings.rules, self._default)
         self.approvers = people.expand(name for rule in asking for name in (*(rule.approvers or ()), *rule.escalate_to))
         self._version = fingerprint(
@@ -78,7 +79,7 @@ class Rulebook:
 
     def known_as(self, identity: str) -> list[DefaultRuleSettings]:
         """The rules that a grant with this identity belongs to, if any are left."""
-        rules = [*self.rules, (self._default.name or "default", self._default)]
+        rules = [*self.rules, (self._default_name, self._default)]
         return [rule for name, rule in rules if self.identity(name) == identity]
 
     def options(self, request: Request, *, must_ask: bool) -> list[Verdict]:
@@ -139,15 +140,14 @@ class Rulebook:
                     overspent = True  # only a spent budget asks for the next match
             except UnreadableError as error:
                 yield Verdict("deny", name, rule, cause=f"The rule “{name}” cannot judge this call: {error}.")
-        is_harmless = request.tool.read_only or request.tool.server == BUILT_IN
         if request.is_question:
             yield Verdict(
                 "ask", "question", DefaultRuleSettings(approvers=(request.requester.user,), self_approval=True)
             )
-        elif is_harmless and not (must_ask or overspent):
+        elif request.tool.is_harmless and not (must_ask or overspent):
             yield Verdict("allow", "read-only" if request.tool.read_only else "built-in", DefaultRuleSettings())
         else:
-            yield _verdict(self._default.name or "default", self._default, None)
+            yield _verdict(self._default_name, self._default, None)
 
 
 def _verdict(name: str, rule: DefaultRuleSettings, charge: Charge | None) -> Verdict:

@@ -150,12 +150,12 @@ class Signing:
         tx.post_card(request, "copy" if request.is_approver(attempt.who, self.people) else "status", Place(destination))
 
     async def _edit(self, attempt: _Attempt, args: Json) -> None:
-        request, who = attempt.request, attempt.who
-        if len(to_json(args)) > self.argument_chars:
+        request, who, written = attempt.request, attempt.who, to_json(args)
+        if len(written) > self.argument_chars:
             raise RefusedError(f"The arguments would be longer than the limit of {self.argument_chars:,} characters.")
-        if self.redact(to_json(args)) != to_json(args):
+        if self.redact(written) != written:
             raise RefusedError("The arguments would hold one of the bot's own secrets. Take it out, and save again.")
-        if to_json(args) != to_json(request.current.args):
+        if written != to_json(request.current.args):
             await self._revise(attempt, Revision(args=args, editor=who, votes=[Vote(by=who, at=self.books.clock())]))
         elif dialogs.saving_signs(request) and request.may_sign(who, self.people):
             await self._commit(

@@ -46,7 +46,7 @@ def close_without_turn(tx: Transaction, row: inbox.Row, words: str, draft: str |
     own = find(
         tx.connection, requests.c.state.in_(["approved", "running"]), requests.c.key.startswith(key_prefix(row.id))
     )
-    open_ids = [request.id for request in own if request.grant or not request.terms]
+    open_ids = [request.id for request in own if not request.was_put_to_people]
     if set_aside and isinstance(row.event, inbox.Decision):
         open_ids.append(row.event.request)
     for request in map(tx.load, open_ids):

@@ -127,8 +127,7 @@ def spoken_command(message: Message) -> str | None:
 def ask_to_stop(connection: Connection, origin: Origin, senders: Sequence[str]) -> int:
     """Flag someone's unfinished turns, and return how many there are. Said outside a thread, it reaches every one."""
     threads = select(conversations.c.id).where(conversations.c.channel == origin.place.channel)
-    is_in_thread = origin.place.thread not in (None, origin.message_id)
-    there = inbox.c.conversation == origin.conversation if is_in_thread else inbox.c.conversation.in_(threads)
+    there = inbox.c.conversation == origin.conversation if origin.is_in_thread else inbox.c.conversation.in_(threads)
     others = inbox.c.key.is_distinct_from(_key(origin))
     return connection.execute(
         update(inbox).where(_IS_OPEN, inbox.c.sender.in_(senders), there, others).values(stop=True)

@@ -1,7 +1,6 @@
 """What happens when a platform refuses a letter for good."""
 
 from agent_core.approvals.books import Role, Transaction
-from agent_core.approvals.gate import refuse
 from agent_core.approvals.request import Request
 from agent_core.content import Mention, Notice, line, note
 from agent_core.events import Place, native_id
@@ -32,8 +31,7 @@ def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Rol
     elif row.destination == request.origin.place.channel or was_shown or request.state == "unknown":
         _hand_to_requester(tx, request, role, row.destination, cause)
     else:
-        refuse(
-            tx,
+        tx.refuse(
             request,
             f"I cannot post its card in {row.destination}, where the rule “{request.rule}” sends it. {cause}",
         )
@@ -42,10 +40,9 @@ def give_up_on_card(tx: Transaction, row: outbox.Row, request_id: str, role: Rol
 
 def _report_closed_dm(tx: Transaction, request: Request, approver: str, cause: str) -> None:
     if scratch.put(tx.connection, f"closed-dm:{request.id}:{approver}", None, now=tx.now, lifetime=_QUIET_SECONDS):
-        start, place = f"I could not send {request.id} to", request.origin.place
+        start = f"I could not send {request.id} to"
         words = line(f"{start} the approver ", Mention(approver, native_id(approver)), f" by DM. {cause}")
-        report = Notice(f"{start} an approver", (words,))
-        tx.send(place.channel, TextLetter(content=report, thread=place.thread, reader=request.requester.user))
+        tx.tell_requester(request, Notice(f"{start} an approver", (words,)))
 
 
 def _hand_to_requester(tx: Transaction, request: Request, role: Role, channel: str, cause: str) -> None:

@@ -80,7 +80,7 @@ def list_grants(config: Config = DEFAULT_CONFIG) -> None:
 
     settings, now = settings_from(config), time.time()
     found = with_books(settings, lambda books: books.database.read(grants.live, now))
-    typer.echo("\n".join(explaining.grant_line(settings, grant, now) for grant in found) or "No grants.")
+    typer.echo("\n".join(explaining.grant_lines(settings, found, now)) or "No grants.")
 
 
 def revoke(grant_id: str, config: Config = DEFAULT_CONFIG) -> None:

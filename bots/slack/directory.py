@@ -14,6 +14,7 @@ from bots.shared.lookups import K, cached_lookup
 from bots.slack.api import SlackApi
 from bots.slack.blocks import readable
 from bots.slack.errors import SlackRefusedError
+from bots.slack.incoming import file_names
 from bots.slack.text import decode, mentions, with_names
 from bots.slack.timings import Timings
 
@@ -49,9 +50,7 @@ class SlackDirectory:
         return native_id(user) in (await self._audience(native_id(channel)) or ())
 
     async def complete(self, message: Message) -> Message:
-        place = message.origin.place
-        is_reply = place.thread not in (None, message.origin.message_id)
-        quoted = await self._thread_start(place) if is_reply else None
+        quoted = await self._thread_start(message.origin.place) if message.origin.is_in_thread else None
         mentioned = mentions(f"{message.text}\n{quoted or ''}")[:_MOST_NAMES]
         found = await asyncio.gather(*(self._name(sign, target) for sign, target in mentioned))
         names = {target: name for (_, target), name in zip(mentioned, found, strict=True)}
@@ -118,8 +117,7 @@ class SlackDirectory:
             return None
         first = page["messages"][0]
         author = await self._name("@", first["user"]) if "user" in first else first.get("username", "An app")
-        files = [file.get("name") or "a file" for file in first.get("files") or ()]
-        return quote(author, _words(first, bot=home.user), files)
+        return quote(author, _words(first, bot=home.user), file_names(first))
 
 
 def _words(message: Json, bot: str) -> str:

@@ -81,7 +81,7 @@ def _is_spoken(event: Json) -> bool:
 
 def _attachments(event: Json) -> tuple[str, ...]:
     """Slack keeps a forwarded message apart from the text, in the same list as its previews of typed links."""
-    files = [file.get("name") or "a file" for file in event.get("files") or ()]
+    files = file_names(event)
     forwarded = [
         "a forwarded message"
         for each in event.get("attachments") or ()
@@ -92,3 +92,7 @@ def _attachments(event: Json) -> tuple[str, ...]:
 
 def _is_dm(channel: str) -> bool:
     return channel.startswith("D")
+
+
+def file_names(message: Json) -> list[str]:
+    return [file.get("name") or "a file" for file in message.get("files") or ()]
