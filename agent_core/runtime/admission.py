@@ -56,8 +56,9 @@ class Admission:
     async def turn_for(self, message: Message) -> tuple[Turn, Origin]:
         name = (await self.lookups.standing(message.user)).name
         message = await self.directories[platform_of(message.user)].complete(message)
-        quoted = message.quoted and self.redact(message.quoted)  # it may only now have been fetched
-        return openings.for_message(replace(message, quoted=quoted), name), message.origin
+        # The quote may only now have been fetched, and the text stored before the desk knew of a secret.
+        text, quoted = self.redact(message.text), message.quoted and self.redact(message.quoted)
+        return openings.for_message(replace(message, text=text, quoted=quoted), name), message.origin
 
     async def _once(self, key: str, lifetime: float, words: str) -> str:
         is_first = await self.books.database.write(scratch.put, key, None, now=self.books.clock(), lifetime=lifetime)

@@ -5,6 +5,8 @@ import json
 
 from sqlalchemy import select
 
+from agent_core.events import Message, Origin, Place
+from agent_core.runtime.inbox import Said
 from agent_core.runtime.retention import Retention
 from agent_core.storage.tables import inbox
 from tests.support.chat import until
@@ -229,3 +231,16 @@ async def test_a_pasted_secret_is_not_in_the_inbox_while_its_turn_lasts(team, ch
     rest.set()
 
     assert "Is [secret] our key?" in stored
+
+
+@sqlite_only
+async def test_a_secret_in_a_message_that_was_stored_as_typed_does_not_reach_the_model(team, chat, model):
+    await team.start()
+    asker, origin = chat.user("asker"), Origin("stored earlier", Place(chat.channel("general")), False, "1.000001")
+
+    await team.service.desk.books.enqueue(
+        Said(message=Message(asker, origin, f"Is {model.api_key} ours?")), sender=asker
+    )
+    await team.settled()
+
+    assert team.told() == "Asker: Is [secret] ours?"
