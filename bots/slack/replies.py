@@ -26,6 +26,8 @@ class Replies:
 
     async def to_click(self, body: Json, result: Form | Notice | None) -> None:
         notice = await self._open(body, result) if isinstance(result, Form) else result
+        if isinstance(result, Form) and not notice:
+            return  # nothing has changed yet, and a page read now could land after the one that the form brings
         view = body.get("view")
         if view and view["type"] == "home":
             await self.publish_home(body["user"]["id"], notice)
