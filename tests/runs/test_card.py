@@ -5,6 +5,8 @@ import io
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.chat import until
 from tests.support.runs import CHECKED, FINANCE, MAPPED, MONEY, paid, payment, payments, propose, sheet, upload
 from tests.support.team import slack_only, sqlite_only
@@ -16,6 +18,15 @@ def everything(chat, where="general"):
 
 async def fill_in(chat, card, button, by="approver", **values):
     return await chat.submit((await chat.click(card, button, by=by)).form, values)
+
+
+@sqlite_only
+@pytest.mark.parametrize(("memo", "gap"), [("A", "\n"), ("Rent for the second quarter", "\n\n")])
+async def test_rows_that_would_wrap_on_a_phone_stand_apart(team, chat, memo, gap):
+    await team.start(FINANCE + MONEY)
+    await propose(team, [payment(number, memo=memo) for number in range(1, 5)])
+
+    assert f'"{memo}"{gap}2 | "Vendor 2"' in (await chat.card(button="Approve all")).text
 
 
 async def test_a_run_of_30_takes_few_messages_one_click_and_one_answer(team, chat, model, bank):

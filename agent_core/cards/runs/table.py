@@ -13,6 +13,7 @@ from agent_core.cards import lookups
 from agent_core.text import shorten, to_json, visible
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_PHONE_CHARS = 40  # in a line of fixed-width text
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Table:
             [str(row.row), *(visible(to_json(own[name])) if name in own else "" for name in names)]
             for row, own in zip(listed, cells, strict=True)
         ]
-        return "\n".join(" | ".join(line) for line in [["Row", *names], *lines])
+        joined = [" | ".join(line) for line in [["Row", *names], *lines]]
+        # Rows that wrap get a gap between them, or an account could be read as the next payee's.
+        return ("\n\n" if max(map(len, joined)) > _PHONE_CHARS else "\n").join(joined)
 
     def csv(self, listed: Sequence[Request], remarks: Sequence[str]) -> bytes:
         names, cells = self._cells(listed)
