@@ -19,7 +19,7 @@ from agent_core.approvals.people import People, is_group
 from agent_core.approvals.policy import lint
 from agent_core.audit import receipts
 from agent_core.errors import ConfigError, CountersignError
-from agent_core.events import platform_of
+from agent_core.events import BUILT_IN, platform_of
 from agent_core.model.checks import round_trip, shutdown_warning
 from agent_core.model.client import open_model
 from agent_core.model.endpoint import Endpoint
@@ -154,7 +154,7 @@ async def _tools(settings: Settings, empty_database: Database) -> list[Finding]:
     ):
         findings = list(await asyncio.gather(*(check_sign_in(vault, server) for server in vault.servers)))
         findings += [WarningFinding("Sign-in", True, warning) for warning in _local_links(settings)]
-        for server in dict.fromkeys([*settings.mcp, *(tool.server for tool in registry.tools)]):
+        for server in [*settings.mcp, *([BUILT_IN] if settings.model else [])]:  # only the model gets built-in tools
             outage, count = registry.outages.get(server), sum(tool.server == server for tool in registry.tools)
             findings.append(Finding(f"Tools of {server}", not outage, outage or f"{count} on offer."))
         findings += [WarningFinding("Tools", True, warning) for warning in registry.warnings]

@@ -53,6 +53,20 @@ async def test_a_sound_installation_passes_beside_the_running_bot_and_leaves_no_
 
 @slack_only
 @sqlite_only
+@pytest.mark.parametrize(("has_model", "servers"), [(True, ["bank", "countersign"]), (False, ["bank"])])
+async def test_the_built_in_tools_are_listed_only_if_a_model_can_call_them(team, has_model, servers):
+    agents = {"agent": {"token": token_of("agent"), "owner": team.chat.user("asker")}}
+    document = team.document(RULES, gateway={"port": free_port()}, agents=agents)
+    if not has_model:
+        del document["model"]
+
+    found = await examine(parse_settings(document, team.folder))
+
+    assert [each.subject for each in found if "on offer" in each.detail] == [f"Tools of {name}" for name in servers]
+
+
+@slack_only
+@sqlite_only
 @pytest.mark.parametrize(
     ("toml", "subject", "advice"),
     [
