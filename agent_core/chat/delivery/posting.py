@@ -112,6 +112,5 @@ class Posting:
 
     async def _find(self, key: str) -> str | None:
         with suppress(UndeliverableError):  # a bot that may post but not read back should still post
-            found = await self.messenger.find(self.place, key, self.row.created_at)
-            return None if found in self._abandoned else found
+            return await self.messenger.find(self.place, key, self.row.created_at, besides=self._abandoned)
         return None
