@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bots.sandbox.slack.faults import Fault, ServerError, StoreThenDrop, StoreThenHold
+from bots.sandbox.slack.faults import ErrorCode, Fault, ServerError, StoreThenDrop, StoreThenHold
 from tests.replicas.network import Cable
 from tests.support.chat import until
 from tests.support.team import BRISK
@@ -77,6 +77,20 @@ async def test_one_copy_stays_whether_or_not_the_other_replica_adopted_it(pair, 
     await pair.other.settled()
     assert [seen.id for seen in chat.messages()] == [kept.id]
     assert chat.server.records.calls["chat.delete"] == deleted
+
+
+async def test_a_bot_that_may_not_read_back_still_finishes_its_repair(pair, chat, model, caplog):
+    fault = chat.server.faults.inject("chat.postMessage", StoreThenHoldThenFail())
+    model.will_call("send_payment", payee="Acme", amount=120)
+    await chat.say("Pay Acme")
+    await pair.overtake(fault)
+    chat.server.faults.inject("conversations.history", ErrorCode("missing_scope"))
+
+    await pair.wake(fault)
+
+    await pair.other.settled()
+    assert len(chat.messages()) == 1
+    assert "Gave up" not in caplog.text
 
 
 async def test_a_replica_that_lost_an_item_before_posting_does_not_post_it(pair, chat):

@@ -1,6 +1,6 @@
 """Making a platform's messages match some content, without posting anything twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -95,6 +95,11 @@ class Posting:
         self._require_job()
         await self.messenger.update(self.place, message_id, part)
 
+    async def find(self, key: str, since: float, besides: Collection[str]) -> str | None:
+        with suppress(UndeliverableError):  # a bot that may post but not read back should still go on
+            return await self.messenger.find(self.place, key, since, besides)
+        return None
+
     def _key(self, number: int) -> str:
         return f"{int(self.row.created_at):x}-{self.row.id}-{number}"
 
@@ -111,6 +116,4 @@ class Posting:
             raise TryLaterError("Another replica may have taken this over.")
 
     async def _find(self, key: str) -> str | None:
-        with suppress(UndeliverableError):  # a bot that may post but not read back should still post
-            return await self.messenger.find(self.place, key, self.row.created_at, besides=self._abandoned)
-        return None
+        return await self.find(key, self.row.created_at, besides=self._abandoned)

@@ -45,12 +45,12 @@ async def delete_duplicates(database: Database, posting: Posting, item: Repair, 
     note = await database.read(expiring.get, f"kept:{item.row}", now)
     if not note:  # the other deliverer gave up, so these are the only copy
         return
-    messenger, place, kept = posting.messenger, posting.place, note["messages"]
-    found = item.unanswered and await messenger.find(place, item.unanswered, item.since, besides=kept)
+    kept = note["messages"]
+    found = item.unanswered and await posting.find(item.unanswered, item.since, besides=kept)
     for message_id in [*item.posted, found]:
         if message_id and message_id not in kept:
             with suppress(MessageGoneError):
-                await messenger.delete(place, message_id)
+                await posting.messenger.delete(posting.place, message_id)
 
 
 def redraw(connection: Connection, card: int, destination: str, now: float) -> None:
