@@ -125,11 +125,21 @@ def test_sound_rules_get_no_warning(rules):
     assert lint(*rules) == []
 
 
-def test_an_agent_whose_owner_is_the_only_approver_is_warned_of():
-    sections = {"gateway": {"port": 8081}, "agents": {"helper": {"token": "t" * 32, "owner": "slack:U1"}}}
+@pytest.mark.parametrize(
+    ("rule", "agent", "is_warned"),
+    [
+        ('approvers = ["cfo"]', {}, True),
+        ('approvers = ["cfo"]', {"owner": "cfo"}, True),
+        ('approvers = ["finance"], quorum = 2', {}, True),
+        ("", {}, False),
+        ('approvers = ["finance"]', {}, False),
+        ('approvers = ["cfo", "slack-group:S1"], quorum = 2', {}, False),
+        ('approvers = ["cfo"], self_approval = true', {}, False),
+        ('approvers = ["cfo"]', {"tools": ["balance"]}, False),
+    ],
+)
+def test_a_rule_that_needs_the_signature_of_an_agents_owner_is_warned_of(rule, agent, is_warned):
+    agents = {"helper": {"token": "t" * 32, "owner": "slack:U1"} | agent}
+    cause = "too few can sign for the agent `helper`, since its owner may not; name another approver"
 
-    assert lint('approvers = ["cfo"]', **sections) == [
-        "rules[1].approvers: nobody can sign for the agent `helper`, since its owner may not; name another approver"
-    ]
-    for sound in ("", 'approvers = ["finance"]', 'approvers = ["cfo"], self_approval = true'):
-        assert lint(sound, **sections) == []
+    assert lint(rule, gateway={"port": 8081}, agents=agents) == [f"rules[1].approvers: {cause}"] * is_warned

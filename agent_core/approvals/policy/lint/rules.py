@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from agent_core.approvals.people import People
+from agent_core.approvals.people import People, is_group
 from agent_core.approvals.policy.lint.missing_arguments import missing_argument_faults
 from agent_core.approvals.policy.lint.order import later_rules, taker, takes_all
 from agent_core.approvals.policy.rules import names_tool
@@ -12,7 +12,7 @@ from agent_core.settings.checks import rules_of
 from agent_core.settings.expressions import expressions_of, reads
 from agent_core.settings.faults import Fault, place, suggestion
 from agent_core.settings.ids import Ids
-from agent_core.settings.rules import DefaultRuleSettings, RuleSettings
+from agent_core.settings.rules import MANAGER, DefaultRuleSettings, RuleSettings
 from agent_core.text import visible
 from agent_core.tools.shapes import shape_of
 from agent_core.tools.tool import Tool
@@ -25,7 +25,11 @@ def warnings(settings: Settings, tools: Sequence[Tool]) -> list[str]:
     people = People(settings)
     found = []
     for index, (path, rule) in enumerate(rules_of(settings)):
-        faults = [*_escalation(rule, people), *_owners_alone(rule, settings, people), *_preview(rule, settings, tools)]
+        faults = [
+            *_escalation(rule, people),
+            *_needs_an_owner(rule, settings, people, tools),
+            *_preview(rule, settings, tools),
+        ]
         if isinstance(rule, RuleSettings):
             faults = [
                 *_unmatched(rule, tools),
@@ -132,12 +136,25 @@ def _escalation(rule: DefaultRuleSettings, people: People) -> Iterator[Fault]:
         yield Fault(("escalate_to",), "adds nobody who is not already among the approvers")
 
 
-def _owners_alone(rule: DefaultRuleSettings, settings: Settings, people: People) -> Iterator[Fault]:
+def _needs_an_owner(
+    rule: DefaultRuleSettings, settings: Settings, people: People, tools: Sequence[Tool]
+) -> Iterator[Fault]:
     """An agent's owner counts as the author of its calls."""
-    signers = [people.comparable([*stage.approvers, *rule.escalate_to]) for stage in rule.path]
-    for name, agent in settings.agents.items():
-        if not rule.authors_may_sign and people.comparable([agent.owner]) in signers:
-            cause = f"nobody can sign for the agent `{name}`, since its owner may not; name another approver"
+
+    def is_short_without(owner: str, principals: Sequence[str], quorum: int) -> bool:
+        named = people.comparable(principals)
+        if MANAGER in named or any(map(is_group, named)):  # these cannot be counted here
+            return False
+        signers, author = set(map(people.person, named)), people.person(people.ids_of(owner)[0])
+        return author in signers and len(signers) <= quorum
+
+    for name, agent in () if rule.authors_may_sign else settings.agents.items():
+        own = (tool for tool in tools if names_tool(agent, tool))
+        is_met = not isinstance(rule, RuleSettings) or any(names_tool(rule, tool) for tool in own)
+        if is_met and any(
+            is_short_without(agent.owner, [*stage.approvers, *rule.escalate_to], stage.quorum) for stage in rule.path
+        ):
+            cause = f"too few can sign for the agent `{name}`, since its owner may not; name another approver"
             yield Fault(("stages" if rule.stages else "approvers",), cause)
 
 
