@@ -116,6 +116,8 @@ async def one_payment_is_followed_through_the_audit_panel(visitor):
     await expect(rows).to_have_count(50)
     await page.get_by_role("button", name="Show older records").click()
     await expect(rows.nth(50)).to_be_attached()
+    await expect(rows.filter(has_text="click not accepted").first).to_be_attached()
+    await expect(rows.filter(has_text="next stage asked").first).to_be_attached()
     option = page.locator("#filter option", has_text="450.00 EUR to Acme Print")
     await page.get_by_label("Show the records of").select_option(await option.get_attribute("value"))
     await expect(rows.last).to_contain_text(re.compile(r"asked.*\d:\d\d.*480.00 EUR to Acme Print.*by Requester"))

@@ -79,6 +79,9 @@ def test_what_is_not_understood_calls_nothing_and_says_what_would_work(text, wor
         "Pay Acme 2 million",
         "Pay Acme 1 200 EUR",
         "Pay invoice 41",
+        "Pay Acme 2 x 5 EUR",
+        "Pay Acme 2 times €5",
+        "Pay Acme 10 + 5 EUR",
         "Pay Acme 40 EUR and Beta 30 EUR",
         "Pay Acme 40 EUR for paper and Beta 30 EUR",
         "Pay Acme 40 EUR for rent every month",
@@ -186,6 +189,11 @@ def result_of(state, text="Ignore this."):
 def test_an_outcome_is_told_in_words_for_people_and_names_its_payment(result, words):
     step = after("Pay Acme 5 EUR", "send_payment", {"payee": "Acme", "amount": 5, "currency": "EUR"}, result)
     assert step.text == f"5.00 EUR to Acme. {words}."
+
+
+def test_a_question_that_is_already_open_is_pointed_to():
+    step = after("Book a hotel", "ask_user", {}, "Not executed. An identical call is waiting, as request req_1.")
+    assert step.text.startswith("I have already asked you")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import { byId, clock, drawList, el } from "./dom.js";
 const WRITES = new Set(["send_payment", "book_hotel"]);
 const INTERVAL = 700;
 const PAGE = 50;
+// Events whose names would read as something else: "called" as the tool's call, and "refused" as a rejection.
+const TITLES = { called: "next stage asked", refused: "click not accepted" };
 
 const filter = byId("filter");
 
@@ -19,6 +21,8 @@ const drawWrite = (call) =>
     el("small", {}, call.detail),
   );
 
+const titleOf = (event) => TITLES[event] ?? event?.replaceAll("_", " ");
+
 const drawRecord = ({ subject, people, record }) =>
   el(
     "li",
@@ -29,7 +33,7 @@ const drawRecord = ({ subject, people, record }) =>
       el(
         "summary",
         {},
-        el("div.row", {}, el("strong", {}, record.event?.replaceAll("_", " ")), el("time", {}, clock(new Date(record.at)))),
+        el("div.row", {}, el("strong", {}, titleOf(record.event)), el("time", {}, clock(new Date(record.at)))),
         subject && el("div", {}, subject),
         el("small", {}, people),
       ),

@@ -44,6 +44,8 @@ def answer(tool: str, arguments: Json, result: str, news: str) -> str:
             return "I will not go by that any more."
         case "remember" | "forget":
             return "I have changed nothing. Type `/countersign memories` to see and change what I remember."
+        case "ask_user" if "An identical call" in result:
+            return "I have already asked you for the city. Answer that question, and I will go on."
         case "ask_user":
             return "I need the city before I can go on."
         case "price_query" if hotels := rates(result):

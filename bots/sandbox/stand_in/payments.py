@@ -17,8 +17,8 @@ _MONEY = (
 )
 _WORDINGS = [rf"{_MONEY} to (?P<payee>.+)", rf"(?:to )?(?P<payee>.+?) {_MONEY}"]
 _ACCOUNT = re.compile(rf",? (?:(?i:to|into|at|their|account|iban):? )*({IBAN})")
-# Two amounts, thousands set off by a space, or an invoice's number.
-_UNCLEAR_AMOUNT = re.compile(rf"(?i)\d ?(?:{_UNIT}).*\d|\d \d{{3}}\b|invoice")
+# Two amounts, a sum to work out, thousands set off by a space, or an invoice's number.
+_UNCLEAR_AMOUNT = re.compile(rf"(?i)\d ?(?:{_UNIT}).*\d|\d ?(?:[x×*+/]|times) ?\W?\d|\d \d{{3}}\b|invoice")
 # These would otherwise pass for part of the payee or the reference, and the payment would go at once.
 _DATE_OR_CONDITION = re.compile(
     r"(?i)\b(on|by|at|in|next|every|each|per|tomorrow|tonight|later|(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
