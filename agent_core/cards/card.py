@@ -92,7 +92,8 @@ class Card:
         return pointers.replaced(visible(self.request.tool.name), self.request.id, link)
 
     def reminder(self, link: str | None, item: Reminder) -> Notice:
-        return pointers.reminder(self._signers, link, item)
+        details = self._headline or arguments.in_brief(self.request.current.args)
+        return pointers.reminder(self._signers, link, item, details=details)
 
     @property
     def _signers(self) -> Signers:
@@ -140,8 +141,12 @@ class Card:
         is_looked_up = bool(self.money and self.money.is_looked_up)
         return lookups.is_withheld(self.request) or (self.role == "status" and is_looked_up)
 
+    @property
+    def _headline(self) -> str:
+        return headline(self.request, self.template, self._amount, self._checks.values)
+
     def _what_happens(self) -> Iterator[Block]:
-        if words := headline(self.request, self.template, self._amount, self._checks.values):
+        if words := self._headline:
             yield line(Strong(words))
         if self._amount and self._amount not in words:  # a template may leave it out
             yield line("Amount: ", Strong(self._amount))

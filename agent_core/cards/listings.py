@@ -148,7 +148,9 @@ class Listings:
         tool = Strong(visible(request.tool.name))
         date: list[Span] = [" on ", Moment(request.run_at.timestamp())] if request.run_at else []
         if not request.run_id:
-            return [tool, " ", Code(arguments.in_brief(request.current.args) or "no arguments"), *date]
+            checks = request.current.checks
+            mark = ["⚠️ "] if request.state == "waiting" and checks and checks.warnings else []
+            return [*mark, tool, " ", Code(arguments.in_brief(request.current.args) or "no arguments"), *date]
         states, fates = await self.approvals.search.states_in_run(request.run_id), Counter[str]()
         for state, fate in FATES.items():
             fates[fate] += states.get(state, 0)

@@ -6,7 +6,7 @@ from agent_core.queue.outbox import Reminder
 from agent_core.text import visible
 
 
-def reminder(signers: Signers, link: str | None, item: Reminder, subject: str = "") -> Notice:
+def reminder(signers: Signers, link: str | None, item: Reminder, subject: str = "", details: str = "") -> Notice:
     """A call to sign. It is a new message, since changing the card would notify nobody."""
     request = signers.request
     kind = "Your turn" if item.is_new_turn else "Escalated" if item.is_escalation else "Reminder"
@@ -22,7 +22,8 @@ def reminder(signers: Signers, link: str | None, item: Reminder, subject: str = 
         ". ",
         Link("Open the card", link) if link else request.id,
     )
-    return Notice(f"{kind}: {subject or visible(request.tool.name)} {is_waiting}", (words,))
+    below = [line(details, small=True)] if details else []
+    return Notice(f"{kind}: {subject or visible(request.tool.name)} {is_waiting}", (words, *below))
 
 
 def replaced(subject: str, request_id: str, link: str | None) -> Notice:
