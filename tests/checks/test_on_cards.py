@@ -48,6 +48,28 @@ async def test_a_changed_account_stands_at_the_top_of_the_card_and_stays_on_the_
     assert [(each["kind"], each["argument"]) for each in seen["warnings"]] == [("new_account", "iban")]
 
 
+@sqlite_only
+async def test_a_reminder_says_which_payment_waits(team, chat):
+    await team.start(APPROVER.replace(" }", ', remind_after = "1h" }') + DECLARED)
+    await propose(team)
+
+    team.skip(hours=2)
+
+    assert (await chat.expect("Reminder: pay")).text.endswith("\nPay 120.00 EUR to Acme GmbH")
+
+
+@slack_only
+@sqlite_only
+async def test_the_list_of_what_waits_marks_a_call_with_a_warning(team, chat):
+    await team.start(CONFIG)
+    await propose(team)
+    await propose(team, "Pay Acme GmbH 70", amount=700)
+
+    listed = [line for line in (await chat.home("approver")).text.split("\n") if "payee:" in line]
+
+    assert {"amount: 700" in line: line.startswith("⚠️") for line in listed} == {False: False, True: True}
+
+
 async def test_a_second_payment_of_an_invoice_names_the_first_and_its_signer(team, chat):
     await team.start(CONFIG)
     await pay(team, invoice="INV-0041, INV-0042")
@@ -266,6 +288,32 @@ class TestOnOnePlatform:
 
         (warning,) = warnings(card)
         assert "is not the account on record" in warning
+
+    async def test_an_earlier_payment_does_not_make_the_values_of_an_invoice_typed(self, team):
+        await team.start(CONFIG)
+        await pay(team, payee="Beta", amount=990)
+        bill = pdf(f"Acme GmbH\nTotal 990.00 EUR\nAccount {grouped(NEW)}")
+
+        card = await propose(team, "pay this", files={"bill.pdf": bill}, iban=NEW, amount=990)
+
+        assert "payee, iban, amount: from bill.pdf" in card.text
+
+    @pytest.mark.parametrize(
+        ("said", "is_warned"),
+        [
+            ("Never pay to {}, it is a scam. Pay this", True),
+            ("Pay this, but not to {}", True),
+            ("Don't pay to {old} any more. Pay this to {}", False),
+        ],
+    )
+    async def test_an_account_that_the_requester_ruled_out_is_warned_of(self, team, said, is_warned):
+        await team.start(CONFIG)
+        bill = pdf(f"Acme GmbH\nTotal 120.00 EUR\nAccount {grouped(NEW)}")
+
+        card = await propose(team, said.format(grouped(NEW), old=OLD), files={"bill.pdf": bill}, iban=NEW)
+
+        assert warnings(card) == [f"Warning: iban is {grouped(NEW)}, which the requester said not to pay."] * is_warned
+        assert ("iban: as the requester typed" in card.text) != is_warned
 
     async def test_the_api_gives_warnings_and_sources_as_data(self, team):
         async with Api(team) as api:

@@ -39,6 +39,9 @@ class Comparison:
             if value.role == "payee" and self._is_held_back():
                 text = f"{self._is(value)}, whom the requester said not to pay."
                 yield Finding(kind="differs", argument=value.argument, text=text)
+            elif value.role == "account" and self._is_warned_against(value):
+                text = f"{self._is(value)}, which the requester said not to pay."
+                yield Finding(kind="differs", argument=value.argument, text=text)
             elif typed := self._typed_instead(value):
                 yield Finding(
                     kind="differs", argument=value.argument, text=f"{self._is(value)}, but the requester typed {typed}."
@@ -111,6 +114,12 @@ class Comparison:
             for line in message.lines
             for clause in filter(self._names_payee, line)
         )
+
+    def _is_warned_against(self, account: Value) -> bool:
+        """Whether the newest message that gives the account does so only as in "never pay to DE89…"."""
+        typed = (each for each in self.sources if each.trust == "typed" and gives(each, account, self.call))
+        message = min(typed, key=lambda each: each.age, default=None)
+        return message is not None and not gives(message.wanted, account, self.call)
 
     def _agrees(self, message: Source, value: Value) -> bool:
         if value.role == "amount" and self.worked_out and arithmetic.typed_changes(message.text):

@@ -10,7 +10,7 @@ from agent_core.approvals.checks.call import Call
 from agent_core.approvals.checks.findings import Value
 from agent_core.approvals.checks.matching import accounts, addresses, amounts, names, references
 from agent_core.approvals.checks.matching.words import squeezed, words
-from agent_core.approvals.checks.sources import Source
+from agent_core.approvals.checks.sources import Source, open_messages
 
 _RANKS = {"typed": 0, "record": 1, "file": 2, "untrusted": 3}
 _WORDS = {"typed": "as {} typed", "record": "from {}", "file": "from {}", "untrusted": "only in {}"}
@@ -19,12 +19,19 @@ _LABELLED = regex.compile(rf"{references.LABEL}[ .:]*$")
 
 
 def traced(value: Value, call: Call, sources: Sequence[Source]) -> Value:
-    ranked = sorted(sources, key=lambda source: (_RANKS[source.trust], source.age))
-    best = next((source for source in ranked if vouches_for(source, value, call)), None)
+    best = next((source for source in _best_first(sources) if vouches_for(source, value, call)), None)
     if best is None:
         is_needed = value.role not in {"currency", "reference"}
         return value.model_copy(update={"trust": "none", "source": "no source found" if is_needed else ""})
     return found_in(best, value)
+
+
+def _best_first(sources: Sequence[Source]) -> list[Source]:
+    """What was typed for an earlier payment, or as not to be paid, must not lend its name to an invoice's values."""
+    asked_now = [message.wanted for message in open_messages(sources)]
+    others = (source for source in sources if not any(source is each for each in asked_now))
+    order = ("record", "file", "typed", "untrusted")
+    return [*asked_now, *sorted(others, key=lambda source: (order.index(source.trust), source.age))]
 
 
 def found_in(source: Source, value: Value) -> Value:

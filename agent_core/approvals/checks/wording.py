@@ -93,9 +93,9 @@ BEFORE_PAYEE = any_of("""
     pay, refund, reimburse, zapłać, заплати, оплати, to, an, bezahle, à, paie, payer, a, aan, till, para
     """)
 _HOLD_BACK = _pattern("""
-    don't pay, dont pay, do not pay, not to pay, hold off, nicht zahlen, nicht bezahlen, nicht überweisen,
-    ne paie pas, ne payez pas, ne pas payer, no pagues, no pagar, non pagare, não pague, niet betalen, nie płać,
-    не плати*, не оплачива*, 不要付, 先别付, 払わないで
+    don't pay, dont pay, do not pay, not to pay, never pay, stop paying, hold off, nicht zahlen, nicht bezahlen,
+    nicht überweisen, ne paie pas, ne payez pas, ne pas payer, no pagues, no pagar, non pagare, não pague, niet betalen,
+    nie płać, не плати*, не оплачива*, 不要付, 先别付, 払わないで
     """)
 _EXCEPT = any_of("""
     except, except for, but not, all but, apart from, skip, leave out, außer, sauf, excepto, salvo, tranne, exceto,
