@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import psycopg
 import pytest
 
+from agent_core.queue import outbox
 from bots.sandbox.slack.faults import ErrorCode, Fault, ServerError, StoreThenDrop, StoreThenHold
 from tests.replicas.network import Cable
 from tests.support.chat import until
@@ -106,7 +108,8 @@ async def test_a_replica_that_lost_an_item_before_posting_does_not_post_it(pair,
     assert chat.server.records.calls["chat.postMessage"] == 2
 
 
-async def test_a_card_that_was_overwritten_with_an_older_state_is_drawn_again(pair, chat, bank):
+@pytest.mark.parametrize("loses_connection", [False, True])
+async def test_a_card_that_was_overwritten_is_drawn_again(pair, chat, bank, monkeypatch, loses_connection):
     card = await pair.late.ask()
     await pair.late.settled()
     paying = bank.hold("send_payment")
@@ -120,6 +123,12 @@ async def test_a_card_that_was_overwritten_with_an_older_state_is_drawn_again(pa
     versions = []
     chat.workspace.watchers.append(lambda message: versions.append("Paid 120" in str(message.blocks)))
 
+    def fail_once(*_):
+        monkeypatch.undo()
+        raise psycopg.OperationalError("server closed the connection unexpectedly")
+
+    if loses_connection:
+        monkeypatch.setattr(outbox, "remove", fail_once)
     await pair.wake(fault)
 
     await pair.other.settled()

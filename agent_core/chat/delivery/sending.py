@@ -78,9 +78,11 @@ class Delivery:
     async def _unless_overtaken(self, ending: Awaitable[bool], posting: Posting | None) -> bool:
         try:
             return await ending
-        except OvertakenError:
-            if posting:
+        except (OvertakenError, DatabaseUnavailableError) as error:
+            if posting:  # a lost connection may hide that we were overtaken, and a needless repair is harmless
                 await self.transactions.database.write(repairs.ask, posting, self.transactions.clock())
+            if isinstance(error, DatabaseUnavailableError):
+                raise
             return True
 
     async def _begin(self, row: Row, card: CardRow | None) -> Posting:
