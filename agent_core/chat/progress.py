@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_fixed
+
 from agent_core.content import Progress
 from agent_core.errors import CountersignError, TryLaterError
 from agent_core.events import platform_of
@@ -20,6 +22,7 @@ logger = logging.getLogger(__name__)
 # With more slow turns than this on one platform, no more show progress: each would make an answer wait for an edit,
 # and edits are scarce. Askers still see that their message arrived.
 MOST_AT_ONCE = 10
+_SEARCHES = 3  # for a message of an earlier try, which would otherwise stay beside the answer for good
 
 
 class ProgressMessages:
@@ -64,9 +67,15 @@ class ProgressMessage:
         self._closing.set()
         if self._task:
             await self._task
-        if self._messenger:
+        if self._messenger and self._may_exist:
+            patiently = AsyncRetrying(
+                retry=retry_if_exception_type(TryLaterError),
+                stop=stop_after_attempt(_SEARCHES),
+                wait=wait_fixed(self._shared.timings.first_retry),
+                reraise=True,
+            )
             with suppress(CountersignError):
-                await self._adopt(self._messenger)
+                await patiently(self._adopt, self._messenger)
         return self._message_id
 
     def abandon(self) -> None:

@@ -1,15 +1,19 @@
 """Progress messages when a turn fails, and when too many turns are slow."""
 
+import pytest
+
 from agent_core.chat import progress
 from agent_core.storage.checkpoints import Checkpoints
 from agent_core.storage.database import DatabaseUnavailableError
+from bots.sandbox.slack.faults import ServerError
 from tests.scenarios.test_progress import EAGER, shows
 from tests.support.chat import until
 from tests.support.team import slack_only, sqlite_only
 
 
 @slack_only
-async def test_a_turn_that_is_tried_again_takes_over_its_progress_message(team, chat, model, monkeypatch):
+@pytest.mark.parametrize("failed_searches", [0, 2])
+async def test_a_second_try_takes_over_the_progress_message(team, chat, model, monkeypatch, failed_searches):
     await team.start(timings=EAGER)
     thinking = model.will_hold()
     await chat.say("Hello")
@@ -20,6 +24,8 @@ async def test_a_turn_that_is_tried_again_takes_over_its_progress_message(team, 
         raise DatabaseUnavailableError("The connection was lost.")
 
     monkeypatch.setattr(Checkpoints, "aput", fail_once)
+    for _ in range(failed_searches):
+        chat.server.faults.inject("conversations.history", ServerError())
     thinking.set()
 
     answer = await chat.expect("Noted: Asker: Hello")
