@@ -298,6 +298,15 @@ class TestOnOnePlatform:
 
         assert "payee, iban, amount: from bill.pdf" in card.text
 
+    async def test_a_name_typed_for_an_earlier_request_is_no_lookalike_of_itself(self, team):
+        await team.start(CONFIG)
+        await propose(team, amount=60)
+        bill = pdf(f"Acme GmbH\nTotal 990.00 EUR\nAccount {grouped(OLD)}")
+
+        await propose(team, "pay this", files={"bill.pdf": bill}, amount=990)
+
+        assert warnings(await team.chat.expect("from bill.pdf")) == []
+
     @pytest.mark.parametrize(
         ("said", "is_warned"),
         [

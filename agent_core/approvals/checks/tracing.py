@@ -19,15 +19,17 @@ _LABELLED = regex.compile(rf"{references.LABEL}[ .:]*$")
 
 
 def traced(value: Value, call: Call, sources: Sequence[Source]) -> Value:
-    best = next((source for source in _best_first(sources) if vouches_for(source, value, call)), None)
+    best = next((source for source in _best_first(sources, value) if vouches_for(source, value, call)), None)
     if best is None:
         is_needed = value.role not in {"currency", "reference"}
         return value.model_copy(update={"trust": "none", "source": "no source found" if is_needed else ""})
     return found_in(best, value)
 
 
-def _best_first(sources: Sequence[Source]) -> list[Source]:
-    """What was typed for an earlier payment, or as not to be paid, must not lend its name to an invoice's values."""
+def _best_first(sources: Sequence[Source], value: Value) -> list[Source]:
+    """What was typed for an earlier payment, or as not to be paid, ranks below the records and the files."""
+    if value.role == "payee":  # the requester knows a name that they typed, whatever they typed it for
+        return sorted(sources, key=lambda source: (_RANKS[source.trust], source.age))
     asked_now = [message.wanted for message in open_messages(sources)]
     others = (source for source in sources if not any(source is each for each in asked_now))
     order = ("record", "file", "typed", "untrusted")
