@@ -303,9 +303,9 @@ class TestOnOnePlatform:
         await propose(team, amount=60)
         bill = pdf(f"Acme GmbH\nTotal 990.00 EUR\nAccount {grouped(OLD)}")
 
-        await propose(team, "pay this", files={"bill.pdf": bill}, amount=990)
+        card = await propose(team, "pay this", files={"bill.pdf": bill}, amount=990)
 
-        assert warnings(await team.chat.expect("from bill.pdf")) == []
+        assert (warnings(card), "iban, amount: from bill.pdf" in card.text) == ([], True)
 
     @pytest.mark.parametrize(
         ("said", "is_warned"),
