@@ -21,6 +21,7 @@ from agent_core.storage import expiring, moved
 from agent_core.storage.checkpoints import saver_on
 from agent_core.storage.connections import driver_of, lift_time_limit
 from agent_core.storage.database import Database, open_database
+from agent_core.storage.postgres import MAY_PAUSE
 from agent_core.storage.sqlite import exclusive, existing
 from agent_core.storage.tables import head, metadata
 
@@ -91,7 +92,7 @@ def _refuse_used(target: Connection) -> None:
 
 
 def _copy_all(target: Connection, snapshot: Path, receipt: str) -> None:
-    driver_of(target).execute("SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL timezone = 'UTC'")
+    driver_of(target).execute(f"{MAY_PAUSE}; SET LOCAL timezone = 'UTC'")
     lift_time_limit(target)
     with closing(sqlite3.connect(snapshot)) as source:
         _refuse_used(target)

@@ -12,14 +12,17 @@ TIMEOUT_SECONDS = 30  # for one piece of work, after which the server counts as 
 FROZEN_SECONDS = 5  # a replica that freezes inside a transaction holds up the others for about this long
 
 BEGIN = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{FROZEN_SECONDS}s'"
-# The server does not count a session as idle halfway through a pipeline, such as psycopg's `executemany` and
-# LangGraph's saver use. So the replicas look for their own sessions that have frozen there.
+# That timer does not run halfway through a pipeline, such as psycopg's `executemany` and LangGraph's saver use, nor
+# after the Flush that may end one. So the replicas look for their own sessions that have frozen there.
 END_FROZEN_SESSIONS = f"""
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user
         AND application_name = current_setting('application_name')
-        AND state = 'active' AND wait_event = 'ClientRead' AND state_change < now() - interval '{FROZEN_SECONDS}s'
+        AND state IN ('active', 'idle in transaction') AND wait_event = 'ClientRead'
+        AND state_change < now() - interval '{FROZEN_SECONDS}s'
 """  # noqa: S608
+# Exempts a transaction from both, since an upgrade or a move does long work between its statements.
+MAY_PAUSE = "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL application_name = 'countersign upkeep'"
 
 # The URL's own parameters win. These notice a host that has vanished sooner than `TIMEOUT_SECONDS` would.
 _DEFAULTS = {

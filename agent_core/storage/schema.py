@@ -21,6 +21,7 @@ from sqlalchemy.exc import DBAPIError
 from agent_core.errors import ConfigError
 from agent_core.storage.connections import driver_of, lift_time_limit
 from agent_core.storage.outages import outage_behind
+from agent_core.storage.postgres import MAY_PAUSE
 
 _MIGRATION_LOCK = 0x636F756E7465  # any number that no other program on this database uses
 # The last of Procrastinate's migrations that we apply, whatever version is installed. Moving it is a migration of ours.
@@ -56,7 +57,7 @@ def _migrate_postgres(connection: Connection) -> None:
     require_utf8(connection)
     lift_time_limit(connection)
     with _only_migrator(connection):
-        _upgrade(connection, "BEGIN")
+        _upgrade(connection, f"BEGIN; {MAY_PAUSE}")
         PostgresSaver(driver).setup()
         PostgresStore(driver).setup()
         _set_up_queue(connection)
@@ -100,5 +101,5 @@ def _only_migrator(connection: Connection) -> Iterator[None]:
             driver.execute("ROLLBACK")
             time.sleep(0.2)
             driver.execute("BEGIN")
-        driver.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        driver.execute(MAY_PAUSE)
         yield

@@ -7,11 +7,13 @@ from contextlib import aclosing, nullcontext
 from dataclasses import replace
 
 import pytest
+from alembic import command
 from sqlalchemy import text
 
 from agent_core.audit.chain import Chain
 from agent_core.storage.connections import driver_of
-from agent_core.storage.database import Database, DatabaseUnavailableError
+from agent_core.storage.database import Database, DatabaseUnavailableError, open_database
+from agent_core.storage.postgres import FROZEN_SECONDS
 from tests.replicas.network import Cable, pgbouncer
 from tests.support.chat import until
 from tests.support.slack import SlackChat
@@ -105,11 +107,18 @@ async def test_a_connection_that_goes_silent_fails_and_is_replaced(postgres, dat
         assert await database.read(lambda connection: connection.scalar(text("SELECT 2"))) == 2
 
 
-@pytest.mark.parametrize("in_pipeline", [False, True])
-async def test_a_replica_that_freezes_with_the_audit_lock_loses_it(
-    replica, postgres, database_url, database, in_pipeline
-):
-    if in_pipeline:  # the server alone does not notice that
+async def test_a_slow_upgrade_is_not_taken_for_a_frozen_replica(replica, database_url, monkeypatch):
+    await replica().start(timings=replace(BRISK, heartbeat=0.2))
+    upgrade = command.upgrade
+    monkeypatch.setattr(command, "upgrade", lambda *args: time.sleep(FROZEN_SECONDS + 1) or upgrade(*args))
+
+    async with open_database(database_url) as database:
+        assert await database.read(lambda connection: connection.scalar(text("SHOW application_name"))) == "countersign"
+
+
+@pytest.mark.parametrize("after", ["a statement", "half a pipeline", "a pipeline's flush"])
+async def test_a_replica_that_freezes_with_the_audit_lock_loses_it(replica, postgres, database_url, database, after):
+    if in_pipeline := after != "a statement":  # the server alone does not notice that
         await replica().start(timings=replace(BRISK, heartbeat=0.2))
     async with Cable(postgres) as cable, aclosing(Database(cable.carry(database_url))) as frozen:
 
@@ -118,7 +127,11 @@ async def test_a_replica_that_freezes_with_the_audit_lock_loses_it(
             chain.append(0, "paused", None)
             chain.append(0, "resumed", None)
             with driver_of(connection).pipeline() if in_pipeline else nullcontext():  # as LangGraph's saver does
-                chain.save(connection)
+                if after == "a pipeline's flush":
+                    driver_of(connection).pgconn.send_flush_request()
+                    driver_of(connection).pgconn.flush()
+                else:
+                    chain.save(connection)
                 time.sleep(0.2)  # for the cable to pass that on
                 cable.is_alive.clear()
 
