@@ -43,7 +43,9 @@ class Plan:
     freezes: int = 10
     drains: int = 10  # by SIGTERM
     restarts: int = 1  # of the database, without a clean shutdown
-    finish_within: int = 180  # seconds to finish in, after the last fault
+    # Seconds to finish in, after the last fault. Slack's errors go on, and a post that keeps meeting them is tried only
+    # once a minute. The sandbox's short pages make that likely: a search for an earlier copy takes up to 14 calls.
+    finish_within: int = 600
 
 
 async def run(plan, folder):
