@@ -18,6 +18,7 @@ from tests.support.slack import USERS, SlackChat
 from tests.support.team import Team
 
 SAMPLES = 40
+ANSWER = "Done."  # one message, so that no part of an answer passes for the next
 PAGE = INVOICE + "".join(f"\n{row} Consulting, on site and remote, 8 hours at 125.00 EUR" for row in range(45))
 SHORT = {"short.pdf": pdf(*[PAGE] * 3, attachments={"factur-x.xml": cii()})}
 LONG = {"long.pdf": pdf(*[PAGE] * 200)}
@@ -27,8 +28,8 @@ MOST_SECONDS, MOST_SLOWDOWN = 1.0, 1.5
 async def exchange(chat: SlackChat, by: str, files: dict[str, bytes]) -> float:
     dm = chat.place(f"dm:{by}")
     start = time.perf_counter()
-    sent = chat.server.people.say(USERS[by], dm.id, "Read this", files=files).message
-    await dm.changed.until(lambda: next(reversed(dm.messages.values())) is not sent)
+    chat.server.people.say(USERS[by], dm.id, "Read this", files=files)
+    await dm.changed.until(lambda: next(reversed(dm.messages.values())).text == ANSWER)
     return time.perf_counter() - start
 
 
@@ -61,6 +62,7 @@ async def measure(chat: SlackChat) -> bool:
 async def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         async with SlackChat() as chat, FakeModel() as model, Bank() as bank:
+            model.respond = lambda _: {"content": ANSWER}
             team = Team([chat], model, bank, f"sqlite:///{folder}/countersign.db", Path(folder))
             await team.start('agent = { history = "window", history_messages = 2 }')
             try:
