@@ -140,6 +140,8 @@ def _needs_an_owner(
     rule: DefaultRuleSettings, settings: Settings, people: People, tools: Sequence[Tool]
 ) -> Iterator[Fault]:
     """An agent's owner counts as the author of its calls."""
+    if rule.authors_may_sign:
+        return
 
     def is_short_without(owner: str, principals: Sequence[str], quorum: int) -> bool:
         named = people.comparable(principals)
@@ -148,7 +150,7 @@ def _needs_an_owner(
         signers, author = set(map(people.person, named)), people.person(people.ids_of(owner)[0])
         return author in signers and len(signers) <= quorum
 
-    for name, agent in () if rule.authors_may_sign else settings.agents.items():
+    for name, agent in settings.agents.items():
         own = (tool for tool in tools if names_tool(agent, tool))
         is_met = not isinstance(rule, RuleSettings) or any(names_tool(rule, tool) for tool in own)
         if is_met and any(
