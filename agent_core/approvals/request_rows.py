@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Exists, exists, select, tuple_
 
 from agent_core.approvals.request import Request
 from agent_core.errors import RefusedError
+from agent_core.events import Origin
 from agent_core.queue.jobs import Job
+from agent_core.queue.timings import Timings
 from agent_core.storage.sql import Sql
 from agent_core.storage.tables import requests
 from agent_core.text import Json, to_json
 
+_HAS_FAILED = requests.c.body.contains('"failed_tries"')  # the row leaves out a count of 0
 _LOAD = Sql("SELECT body FROM requests WHERE id = :request")
 _IN_RUN = Sql("SELECT body FROM requests WHERE run_id = :run")
 _ONE_OF_RUN = Sql("SELECT body FROM requests WHERE run_id = :run ORDER BY state != 'waiting' LIMIT 1")
@@ -58,8 +61,17 @@ def scheduled(connection: Connection) -> list[Request]:
 
 def retried_after(connection: Connection, moment: float) -> list[Request]:
     """The requests whose job has failed, and is not to be tried again until after a moment."""
-    have_failed = find(connection, requests.c.due_at > moment, requests.c.body.contains('"failed_tries"'))
+    have_failed = find(connection, requests.c.due_at > moment, _HAS_FAILED)
     return [request for request in have_failed if request.retry_at > moment and not request.awaits_connection]
+
+
+def has_work_of(origin: Origin, now: float) -> Exists:
+    """Whether the job of a request that a message led to is due, or is about to be tried again."""
+    return exists().where(
+        requests.c.due_at <= now + Timings.longest_retry,
+        (requests.c.due_at <= now) | _HAS_FAILED,
+        requests.c.body.contains(origin.message_id, autoescape=True),
+    )
 
 
 def in_run(connection: Connection, run_id: str) -> list[Request]:

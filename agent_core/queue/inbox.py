@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
-from sqlalchemy import Connection, delete, func, literal_column, select, update
+from sqlalchemy import Connection, Exists, delete, exists, func, literal_column, select, update
 
 from agent_core.clock import SKEW_SECONDS
 from agent_core.events import Message, Origin
@@ -155,9 +155,10 @@ def stopped(connection: Connection) -> set[int]:
     return {row_id for (row_id,) in _STOPPED.rows(connection)}
 
 
-def is_open(connection: Connection, origin: Origin) -> bool:
-    """Whether a message has yet to be handled."""
-    return connection.scalar(select(inbox.c.id).where(inbox.c.key == _key(origin), _IS_OPEN)) is not None
+def has_events_of(origin: Origin) -> Exists:
+    """Whether a message has yet to be handled, or the news of a call that it led to."""
+    is_its_own = inbox.c.event.contains(origin.message_id, autoescape=True)
+    return exists().where(_IS_OPEN, inbox.c.conversation == origin.conversation, is_its_own)
 
 
 def count_before(connection: Connection, row: Row, senders: Sequence[str], seconds: float) -> int:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Exists, exists
 
 from agent_core.content import Answer, Notice
 from agent_core.queue.jobs import Job
 from agent_core.storage.sql import Claim, Sql
+from agent_core.storage.tables import outbox
 
 _DM = "dm/"
 
@@ -113,7 +114,6 @@ _POSTPONE = Claim(
     "UPDATE outbox SET not_before = :until, shown = :shown WHERE id = :row AND tries = :tries RETURNING id"
 )
 _END_WAITS = Sql("UPDATE outbox SET not_before = 0 WHERE not_before > :beyond")
-_ANY = Sql("SELECT id FROM outbox WHERE destination = :destination LIMIT 1")
 _READY = Sql("SELECT destination FROM outbox GROUP BY destination HAVING max(not_before) <= :now")
 
 
@@ -147,8 +147,8 @@ def end_waits(connection: Connection, *, beyond: float) -> None:
     _END_WAITS.run(connection, beyond=beyond)
 
 
-def has_more(connection: Connection, destination: str) -> bool:
-    return bool(_ANY.rows(connection, destination=destination))
+def has_items(destination: str) -> Exists:
+    return exists().where(outbox.c.destination == destination)
 
 
 def ready(connection: Connection, now: float) -> list[Job]:

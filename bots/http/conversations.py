@@ -17,12 +17,12 @@ from agent_core.approvals.request import new_id
 from agent_core.chat.handler import ChatHandler
 from agent_core.events import Attachment, Message, Origin, Place
 from agent_core.files import rows
-from agent_core.queue import inbox, outbox
 from agent_core.storage import expiring
 from agent_core.storage.database import DatabaseUnavailableError
 from agent_core.text import Json, fingerprint
 from bots.http import mailbox
 from bots.http.files import FORM, Upload, read_form
+from bots.http.turns import Turn, read_turn
 from bots.http.wire import LONGEST_WAIT, USER, ApiError, Input, body_of, idempotency_key, invalid, query_of, unavailable
 
 MOST_OPEN = 50  # for each token, in each process
@@ -41,20 +41,6 @@ class _WaitQuery(Input):
 class _Reading(Input):
     after: int = Field(default=0, ge=0, lt=2**53)
     wait: int = Field(default=0, ge=0, le=LONGEST_WAIT)
-
-
-@dataclass(frozen=True)
-class _Turn:
-    """How far the reply to one message has got."""
-
-    id: str
-    is_done: bool
-    messages: list[Json]
-
-    def view(self) -> Json:
-        messages = _without_progress(self.messages)
-        answer = next((message["text"] for message in messages if message["kind"] == "answer"), None)
-        return {"id": self.id, "done": self.is_done, "answer": answer, "messages": messages}
 
 
 @dataclass(frozen=True)
@@ -98,9 +84,13 @@ class Conversations:
         if "text/event-stream" in call.headers.get("Accept", ""):
             return await self._stream(call, origin, wait)
         async for _ in _polls(call, wait):
-            if (turn := await self.handler.transactions.database.read(_turn, origin)).is_done:
+            if (turn := await self._turn(origin)).is_done:
                 break
         return web.json_response(turn.view(), status=200 if turn.is_done else 202)
+
+    async def _turn(self, origin: Origin) -> Turn:
+        transactions = self.handler.transactions
+        return await transactions.database.read(read_turn, origin, transactions.clock())
 
     async def _keep(self, uploads: Sequence[Upload], user: str, origin: Origin) -> tuple[Attachment, ...]:
         transactions, message_id = self.handler.transactions, origin.message_id
@@ -136,7 +126,7 @@ class Conversations:
         cursor, last_heartbeat = 0, 0.0
         async for waited in _polls(call, wait):
             try:
-                turn = await self.handler.transactions.database.read(_turn, origin)
+                turn = await self._turn(origin)
             except DatabaseUnavailableError:
                 yield _event("error", unavailable().body())
                 return
@@ -157,7 +147,7 @@ class Conversations:
         async for _ in _polls(call, reading.wait):
             page = await self.handler.transactions.database.read(mailbox.after, channel, cursor)
             cursor = page[-1]["cursor"] if page else cursor
-            if messages := _without_progress(page):
+            if messages := mailbox.without_progress(page):
                 break
         return web.json_response({"messages": messages, "cursor": cursor})
 
@@ -181,16 +171,6 @@ async def _polls(call: web.Request, seconds: float) -> AsyncIterator[float]:
 def _first_try(connection: Connection, key: str, sending: Json, now: float) -> Json:
     expiring.put(connection, key, sending, now=now, lifetime=KEY_SECONDS)
     return expiring.get(connection, key, now) or sending
-
-
-def _turn(connection: Connection, origin: Origin) -> _Turn:
-    """Read the tables in the order that an answer passes through them, so that it is never missed in between."""
-    is_done = not (inbox.is_open(connection, origin) or outbox.has_more(connection, origin.place.channel))
-    return _Turn(origin.message_id, is_done, mailbox.replies(connection, origin.place))
-
-
-def _without_progress(messages: list[Json]) -> list[Json]:
-    return [message for message in messages if message["kind"] != "progress"]
 
 
 def _event(name: str, data: Json) -> bytes:

@@ -43,6 +43,10 @@ def replies(connection: Connection, place: Place) -> list[Json]:
     return [_message(*row) for row in connection.execute(_REPLIES, {"there": place.channel, "thread": place.thread})]
 
 
+def without_progress(messages: list[Json]) -> list[Json]:
+    return [message for message in messages if message["kind"] != "progress"]
+
+
 class MailboxMessenger:
     """Implements `agent_core.platform.Messenger`. A place's thread is the message that is being answered."""
 

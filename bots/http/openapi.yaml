@@ -753,7 +753,7 @@ components:
       additionalProperties: false
       properties:
         id: { type: string, description: Of the message that was sent. }
-        done: { type: boolean }
+        done: { type: boolean, description: Nothing more comes of the message until a person acts or a date comes. }
         answer: { type: [string, "null"], description: The text of the first answer among the messages. }
         messages: { type: array, items: { $ref: "#/components/schemas/Message" } }
 
