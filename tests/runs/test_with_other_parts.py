@@ -101,6 +101,7 @@ async def test_a_delegate_gets_a_long_run_and_its_file_by_dm_and_hears_of_it_as_
     await chat.command(f"away {chat.user('colleague')} {DAY}", by="approver")
     await chat.expect("1 request waits", "dm:colleague")
     await chat.click(await chat.command("waiting", by="colleague"), "Send me the card", by="colleague")
+    await team.settled()  # the card that they asked for replaces the one that the cover brought
     copy = await chat.card("dm:colleague", "Approve all")
     name = next(word for word in copy.text.split() if word.startswith("run_") and ".csv" in word).rstrip(".")
     assert b"INV-5" in chat.open_file(copy, name, "colleague")
