@@ -26,6 +26,7 @@ async def test_a_delegate_signs_in_the_place_of_someone_who_is_away(team, chat, 
     await chat.changed(card, "@Colleague covers for @Approver until <time>.")
     assert "You cover for @Approver" in (await chat.command("away", by="colleague")).text
     await chat.click(await chat.command("waiting", by="colleague"), "Send me the card", by="colleague")
+    await team.settled()  # the card that they asked for replaces any that the cover brought
     await chat.click(await chat.card("dm:colleague"), "Approve", by="colleague")
 
     await chat.changed(card, "Approved by @Colleague in place of @Approver. Done.")

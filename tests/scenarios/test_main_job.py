@@ -59,6 +59,7 @@ async def test_many_requests_wait_while_the_channel_talks_and_are_decided_in_any
     await team.still_talks()
 
     await chat.click(cards[2], "Approve")
+    await bank.received()
     await chat.click(cards[0], "Reject")
     await chat.click(cards[1], "Approve")
     await team.settled()
