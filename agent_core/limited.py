@@ -138,7 +138,8 @@ async def in_own_process(work: Callable[[], bytes], limits: Limits) -> bytes:
     too_slow = OverLimitError(f"took longer than the limit of {limits.seconds:g} seconds")
     order, process = pickle.dumps((work, limits)), await _start()
     try:
-        output, errors = await asyncio.wait_for(process.communicate(order), limits.waiting)
+        async with asyncio.timeout(limits.waiting):
+            output, errors = await process.communicate(order)
     except TimeoutError:
         raise too_slow from None
     finally:

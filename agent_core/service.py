@@ -259,4 +259,5 @@ async def _working(runner: Runner, step: Step, seconds: float) -> AsyncIterator[
     finally:
         runner.drain()
         with suppress(TimeoutError):
-            await asyncio.wait_for(serving, seconds)
+            async with asyncio.timeout(seconds):
+                await serving

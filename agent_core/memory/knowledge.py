@@ -37,7 +37,8 @@ class Knowledge:
 
     async def search(self, query: str) -> list[Passage]:
         try:
-            files, by_words = await asyncio.wait_for(self._refresh(query), INDEXING_SECONDS)
+            async with asyncio.timeout(INDEXING_SECONDS):
+                files, by_words = await self._refresh(query)
         except TimeoutError:
             raise RefusedError("The documents are still being indexed. Try again in a minute.") from None
         except ConfigError as error:

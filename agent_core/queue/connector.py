@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any, LiteralString
 
 import psycopg
@@ -89,8 +89,9 @@ class Connector(PsycopgConnector):
     @asynccontextmanager
     async def _watched(self, *, is_endless: bool = False) -> AsyncIterator[None]:
         try:
-            async with asyncio.timeout(None if is_endless else postgres.TIMEOUT_SECONDS):
-                yield
+            with _keeping_cancellation():
+                async with asyncio.timeout(None if is_endless else postgres.TIMEOUT_SECONDS):
+                    yield
         except (ConnectorException, psycopg.Error, TimeoutError) as error:
             if isinstance(error, UniqueViolation) and error.queueing_lock:  # the job is queued already
                 raise
@@ -108,3 +109,16 @@ class Connector(PsycopgConnector):
         if was_closed_by_server(connection):
             await self.connections.drain()  # the others have gone too, and the pool would pause after each
             raise psycopg.OperationalError("the server has closed the connection")
+
+
+@contextmanager
+def _keeping_cancellation() -> Iterator[None]:
+    """On Python 3.11 the pool's `wait_for` drops a cancellation that comes just as a connection does."""
+    task = asyncio.current_task()
+    assert task
+    before = task.cancelling()
+    try:
+        yield
+    finally:
+        if task.cancelling() > before:
+            raise asyncio.CancelledError

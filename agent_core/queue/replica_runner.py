@@ -229,7 +229,8 @@ class ReplicaRunner:
             running.task.cancel()
         await self._worker_tasks.close(grace=HANDOVER_SECONDS)
         with suppress(DatabaseUnavailableError, TimeoutError):
-            await asyncio.wait_for(self._defer(), HANDOVER_SECONDS)
+            async with asyncio.timeout(HANDOVER_SECONDS):
+                await self._defer()
 
 
 def _queued(job: Job) -> QueuedJob:

@@ -73,7 +73,8 @@ class Room:
 
     async def _until(self, awaited: str, condition: Callable):
         try:
-            return await asyncio.wait_for(self._channel.changed.until(condition), WAIT_SECONDS)
+            async with asyncio.timeout(WAIT_SECONDS):
+                return await self._channel.changed.until(condition)
         except TimeoutError:
             seen = [message.text for message in self._replies()]
             raise BenchmarkError(f"Waited {WAIT_SECONDS} s for {awaited}, and saw {seen}.") from None

@@ -109,7 +109,8 @@ async def _stop(child: asyncio.subprocess.Process, command: list[str]) -> None:
         bot = _find(child, command)
         bot.terminate()
         try:
-            await asyncio.wait_for(child.wait(), WAIT_SECONDS)
+            async with asyncio.timeout(WAIT_SECONDS):
+                await child.wait()
         except TimeoutError:
             child.kill()
             bot.kill()

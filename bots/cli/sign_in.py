@@ -75,7 +75,8 @@ async def _browse(port: int, url: str) -> Mapping[str, str]:
         )
         reading = asyncio.create_task(read_pasted())
         try:
-            return await asyncio.wait_for(returned, LINK_SECONDS)
+            async with asyncio.timeout(LINK_SECONDS):
+                return await returned
         except TimeoutError:
             raise OAuthError(f"Nobody signed in within {LINK_SECONDS // 60} minutes.") from None
         finally:

@@ -84,7 +84,7 @@ class Gateway:
             setattr(client, handler.__name__, handler)
         try:
             async with asyncio.timeout(None) as self._outage:
-                await client.connect()
+                await _connect(client)
         except TimeoutError:
             raise TryLaterError("Discord's gateway has not come back.") from None
         except discord.ConnectionClosed as error:
@@ -100,7 +100,8 @@ class Gateway:
             self._connection.is_live = False
             # Only the socket is closed: the messenger still needs the client while the outbox drains.
             with suppress(TimeoutError):
-                await asyncio.wait_for(internals.close_socket(client), _SHUTDOWN_SECONDS)
+                async with asyncio.timeout(_SHUTDOWN_SECONDS):
+                    await internals.close_socket(client)
 
     async def before_identify_hook(self, _shard: int | None, *, initial: bool) -> None:
         if not initial:
@@ -139,6 +140,16 @@ class Gateway:
     async def _register_command(self) -> None:
         async with self._connection.attempt("register /countersign") as client:
             await internals.register_command(client, COMMAND)
+
+
+async def _connect(client: discord.Client) -> None:
+    """On Python 3.11 the client's `wait_for` drops a cancellation that comes just as the socket opens."""
+    connecting = asyncio.create_task(client.connect())
+    try:
+        await asyncio.shield(connecting)
+    finally:
+        while connecting.cancel():
+            await asyncio.wait([connecting], timeout=0.1)
 
 
 def _is_transient(error: BaseException) -> bool:

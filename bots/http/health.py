@@ -54,6 +54,7 @@ class Health:
 
     async def _ask(self, question: Callable[[Connection], T]) -> T | None:
         try:
-            return await asyncio.wait_for(self._service.database.read(question), DATABASE_SECONDS)
+            async with asyncio.timeout(DATABASE_SECONDS):
+                return await self._service.database.read(question)
         except (DatabaseUnavailableError, TimeoutError):
             return None

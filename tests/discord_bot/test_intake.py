@@ -4,6 +4,7 @@ from unittest.mock import ANY
 
 import pytest
 from discord.backoff import ExponentialBackoff
+from discord.gateway import DiscordWebSocket
 
 from agent_core.content import Answer
 from agent_core.errors import ConfigError, TryLaterError
@@ -265,6 +266,21 @@ async def test_a_refused_token_is_one_clear_error(discord, new_platform, handler
         await new_platform().serve(handler)
 
     assert token not in caplog.text
+
+
+async def test_the_bot_stops_even_if_told_to_just_as_its_socket_opens(platform, handler, monkeypatch):
+    connect = DiscordWebSocket.from_client
+
+    async def connect_and_stop(*args, **options):
+        socket = await connect(*args, **options)
+        serving.cancel()
+        return socket
+
+    monkeypatch.setattr(DiscordWebSocket, "from_client", connect_and_stop)
+    serving = asyncio.create_task(platform.serve(handler))
+
+    await until(serving.done)
+    assert (serving.cancelled(), platform.is_ready) == (True, False)
 
 
 async def test_after_serving_the_socket_is_closed_and_the_messenger_still_works(discord, running):

@@ -88,7 +88,8 @@ class SlackChat(Chat):
         place = self.place(where)
         typed = text if place.kind == "im" else f"<@{BOT_USER}> {text}"
         sent = self.server.people.say(USERS[by], place.id, typed, thread_ts=thread, files=files)
-        assert await asyncio.wait_for(sent.acknowledged(), WAIT_SECONDS), f"the bot never acknowledged {text!r}"
+        async with asyncio.timeout(WAIT_SECONDS):
+            assert await sent.acknowledged(), f"the bot never acknowledged {text!r}"
         return sent.message.ts
 
     def post(self, text, by="asker", where="general", thread=None, files=()):
@@ -201,7 +202,8 @@ class SlackChat(Chat):
 
     async def _wait(self, seconds, condition):
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.workspace.changed.until(condition), seconds)
+            async with asyncio.timeout(seconds):
+                await self.workspace.changed.until(condition)
 
     def _form(self, view, by):
         values = {

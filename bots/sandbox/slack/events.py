@@ -101,7 +101,8 @@ class Events:
         for attempt, delay in enumerate([0, *self._retry_delays]):
             if delay:
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._retry.wait(), delay)
+                    async with asyncio.timeout(delay):
+                        await self._retry.wait()
             if await self.transport.send("events_api", callback, attempt) is not None:
                 return True
         self._records.lost_events.append(callback["event_id"])
