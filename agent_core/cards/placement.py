@@ -169,8 +169,9 @@ def _has_run_been_called(tx: Transaction, event: Called | Overdue) -> bool:
     request, deadline = event.request, event.deadline if isinstance(event, Overdue) else None
     if not request.run_id:
         return False
-    # Rows are signed at one moment, but new rules or a missed date reach them one by one, so `turn_at` may differ.
-    signed_at = [vote.at for vote in request.current.votes[-1:]]
+    # The signature that brought the turn is the same for all rows. `turn_at` is not, since new rules or a missed date
+    # reach them one by one, and nor is the latest signature, which may come between two rows' jobs.
+    signed_at = [vote.at for vote in request.current.votes if vote.at <= request.turn_at][-1:]
     occasion = [deadline, request.turn, signed_at, [cover.delegate for cover in request.covers]]
     key = f"called:{request.run_id}:{fingerprint(occasion)}"
     return not expiring.put(tx.connection, key, None, now=tx.now, lifetime=request.expires_at - tx.now)

@@ -1,5 +1,6 @@
 """Four or more calls share a card, and each stays a request of its own."""
 
+import asyncio
 import csv
 import io
 import json
@@ -7,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from agent_core.approvals import deadlines
 from tests.support.chat import until
 from tests.support.runs import CHECKED, FINANCE, MAPPED, MONEY, paid, payment, payments, propose, sheet, upload
 from tests.support.team import slack_only, sqlite_only
@@ -173,7 +175,16 @@ async def test_rows_go_out_four_at_a_time_and_the_card_ends_with_what_failed(tea
 
 @slack_only
 @sqlite_only
-async def test_each_stage_signs_the_run_once_and_is_called_once(team, chat, bank):
+async def test_each_stage_signs_the_run_once_and_is_called_once(team, chat, bank, monkeypatch):
+    fire, has_signed = deadlines.fire, asyncio.Event()
+
+    async def fire_late(request, routing):
+        """Each row calls its stage in a job of its own. In a long run, someone may sign before the last has."""
+        if request.row > 1:
+            await has_signed.wait()
+        await fire(request, routing)
+
+    monkeypatch.setattr(deadlines, "fire", fire_late)
     await team.start("""
         [default_rule]
         stages = [
@@ -188,6 +199,7 @@ async def test_each_stage_signs_the_run_once_and_is_called_once(team, chat, bank
     theirs = await chat.card("finance", "Approve all")
     await chat.click(theirs, "Approve all", by="approver")
     assert "already signed" in (await chat.click(theirs, "Approve all", by="approver")).note
+    has_signed.set()
     await chat.changed(theirs, "finance: 1 of 2")
     await team.settled()
     assert (bank.calls, len(chat.messages("finance"))) == ([], 1)
