@@ -98,6 +98,9 @@ def _follow_state(tx: Transaction, event: StateSet) -> None:
         # An expired card is far up the channel by now.
         for card_id, _, destination in open_cards(tx, request):
             _close(tx, card_id, destination)
+    if event.before == "waiting" and request.is_scheduled and request.run_id:
+        # If the run loses a signature before its date, the same people must be called anew.
+        expiring.remove_under(tx.connection, _calls_of(request.run_id))
     match request.state:
         case "running":
             pass
@@ -173,8 +176,12 @@ def _has_run_been_called(tx: Transaction, event: Called | Overdue) -> bool:
     # reach them one by one, and nor is the latest signature, which may come between two rows' jobs.
     signed_at = [vote.at for vote in request.current.votes if vote.at <= request.turn_at][-1:]
     occasion = [deadline, request.turn, signed_at, [cover.delegate for cover in request.covers]]
-    key = f"called:{request.run_id}:{fingerprint(occasion)}"
+    key = _calls_of(request.run_id) + fingerprint(occasion)
     return not expiring.put(tx.connection, key, None, now=tx.now, lifetime=request.expires_at - tx.now)
+
+
+def _calls_of(run_id: str) -> str:
+    return f"called:{run_id}:"
 
 
 def _refresh(tx: Transaction, card_id: int, destination: str, *, at_once: bool) -> None:

@@ -39,6 +39,10 @@ def under(connection: Connection, prefix: str, now: float) -> list[Json]:
     return list(connection.scalars(live.order_by(expiring.c.expires_at)))
 
 
+def remove_under(connection: Connection, prefix: str) -> None:
+    connection.execute(delete(expiring).where(expiring.c.key.startswith(prefix, autoescape=True)))
+
+
 def add(connection: Connection, key: str, amount: int, *, now: float, lifetime: float) -> None:
     """Add to a counter, inside a transaction. Its lifetime runs from the first addition."""
     # Even when it stores nothing, `put` locks the row, so no other replica adds between the read and the write.

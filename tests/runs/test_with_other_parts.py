@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.runs.test_card import fill_in
 from tests.support.chat import until
 from tests.support.runs import CHECKED, FINANCE, MAPPED, MONEY, paid, payment, payments, propose, sheet, upload
@@ -90,6 +92,39 @@ async def test_rejecting_the_warned_rows_of_a_dated_run_keeps_the_signed_ones_an
     team.skip(hours=(datetime(DAY.year, DAY.month, DAY.day, 10, tzinfo=UTC).timestamp() - team.now()) / 3600)
     await chat.changed(card, "Ran: 2")
     assert paid(bank) == [payment(1), payment(3)]
+
+
+@slack_only
+@pytest.mark.parametrize("signers", [["approver"], ["approver", "second"]], ids=["quorum 1", "quorum 2"])
+async def test_a_stage_is_called_again_when_a_dated_run_loses_a_signature(team, chat, signers):
+    config = (
+        MONEY
+        + f"""
+        [default_rule]
+        expires_after = "7d"
+        self_approval = true
+        stages = [
+          {{ name = "manager", approvers = ["<colleague>"] }},
+          {{ name = "finance", approvers = ["<finance-group>"], quorum = {len(signers)}, channel = "<#finance>" }},
+        ]
+        """
+    )
+    chat.set_finance_group(*signers)
+    await team.start(config)
+    await chat.click(card := await upload_for_a_date(team, payments(4)), "Approve all", by="colleague")
+    theirs = await chat.card("finance", "Approve all")
+    await team.settled()
+    for signer in signers:
+        await chat.click(theirs, "Approve all", by=signer)
+    await chat.changed(card, "Scheduled")
+
+    chat.set_finance_group(*signers[:-1], "asker")
+    await team.start(config + '[[rules]]\ntools = ["get_invoice"]\naction = "allow"')
+
+    await chat.expect("Your turn", "finance")
+    await chat.changed(card, "Approval needed: 4 calls")
+    await team.settled()
+    assert sum("Your turn" in seen.text for seen in chat.messages("finance")) == 1
 
 
 async def test_a_delegate_gets_a_long_run_and_its_file_by_dm_and_hears_of_it_as_one(team, chat, bank):
