@@ -66,6 +66,9 @@ class RequestJobs:
             logger.exception("The job for %s failed", request.id)
             self.metrics.errors.labels("event").inc()
             await self.transactions.change(self._postpone, request.id, TRIES_AT_A_FAULT)
+        else:
+            if request.failed_tries:
+                await self.transactions.change(_forget_failures, request.id)
 
     async def _advance(self, request: Request) -> None:
         if request.awaits_connection:
@@ -107,6 +110,10 @@ class RequestJobs:
             abandon(tx, request.run.prepares)
         elif request.failed_tries >= most_tries and request.state in UNDER_WAY:
             give_up(tx, request, "The bot could not prepare the call. Its log says why.")
+
+
+def _forget_failures(tx: Transaction, request_id: str) -> None:
+    tx.load(request_id).failed_tries = 0
 
 
 def _set_aside(tx: Transaction, request_id: str, cause: str) -> None:

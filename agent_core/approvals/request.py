@@ -97,7 +97,7 @@ class Request(BaseModel):
     followers: list[str] = []  # the requests that are queued behind this one, in order
     awaits_connection: str = ""  # a server with OAuth, until it is connected or `retry_at` comes
     deferred: bool = False  # its own job sends it, and whoever asked hears of the outcome by an event
-    failed_tries: int = 0  # of its job, in this state
+    failed_tries: int = 0  # of its job, one after another
     retry_at: float = 0
     outcome: Outcome | None = None
 

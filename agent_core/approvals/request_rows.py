@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, Exists, exists, select, tuple_
+from sqlalchemy import ColumnElement, Connection, exists, select, tuple_
 
-from agent_core.approvals.request import Request
+from agent_core.approvals.request import UNDER_WAY, Request
+from agent_core.clock import SKEW_SECONDS
 from agent_core.errors import RefusedError
 from agent_core.events import Origin
 from agent_core.queue.jobs import Job
@@ -65,13 +66,13 @@ def retried_after(connection: Connection, moment: float) -> list[Request]:
     return [request for request in have_failed if request.retry_at > moment and not request.awaits_connection]
 
 
-def has_work_of(origin: Origin, now: float) -> Exists:
-    """Whether the job of a request that a message led to is due, or is about to be tried again."""
-    return exists().where(
-        requests.c.due_at <= now + Timings.longest_retry,
-        (requests.c.due_at <= now) | _HAS_FAILED,
-        requests.c.body.contains(origin.message_id, autoescape=True),
-    )
+def has_work_of(origin: Origin, now: float) -> ColumnElement[bool]:
+    """Whether a request that a message led to is being worked on, or is queued behind one that is."""
+    is_retried_soon = _HAS_FAILED & (requests.c.due_at <= now + Timings.longest_retry + SKEW_SECONDS)
+    is_busy, is_its_own = (requests.c.due_at <= now) | is_retried_soon, _has("message_id", origin.message_id)
+    is_queued = exists().where(requests.c.state.in_(UNDER_WAY), is_its_own, _has("queued", True))
+    queue_moves = exists().where(is_busy, _has("channel", origin.place.channel))
+    return exists().where(is_busy, is_its_own) | (queue_moves & is_queued)
 
 
 def in_run(connection: Connection, run_id: str) -> list[Request]:
@@ -100,6 +101,11 @@ def add(connection: Connection, request: Request) -> None:
 
 def save(connection: Connection, request: Request) -> None:
     _SAVE.run(connection, **_columns(request))
+
+
+def _has(field: str, value: object) -> ColumnElement[bool]:
+    """Whether a row has this field at any depth. No text can pass for it, since its quotes would be escaped."""
+    return requests.c.body.contains(f'"{field}":{to_json(value)}', autoescape=True)
 
 
 def _columns(request: Request) -> Json:

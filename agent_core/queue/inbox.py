@@ -157,8 +157,11 @@ def stopped(connection: Connection) -> set[int]:
 
 def has_events_of(origin: Origin) -> Exists:
     """Whether a message has yet to be handled, or the news of a call that it led to."""
-    is_its_own = inbox.c.event.contains(origin.message_id, autoescape=True)
-    return exists().where(_IS_OPEN, inbox.c.conversation == origin.conversation, is_its_own)
+    event = inbox.c.event
+    is_news = event.startswith('{"kind":"decision"') & event.contains(origin.message_id, autoescape=True)
+    return exists().where(
+        _IS_OPEN, inbox.c.conversation == origin.conversation, (inbox.c.key == _key(origin)) | is_news
+    )
 
 
 def count_before(connection: Connection, row: Row, senders: Sequence[str], seconds: float) -> int:
