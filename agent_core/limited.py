@@ -5,6 +5,7 @@ is broken off and done afresh in a process of its own, since a thread can neithe
 """
 
 import asyncio
+import gc
 import logging
 import math
 import os
@@ -167,12 +168,16 @@ async def _for_a_moment(work: Callable[[], T]) -> T:
             raise _MomentOver
 
     signal.signal(signal.SIGVTALRM, interrupt)  # left in place, since a late signal would otherwise end the process
+    was_collecting = gc.isenabled()
     try:
+        gc.disable()  # a collection would use up the moment, and the interruption would land in someone's finalizer
         signal.setitimer(signal.ITIMER_VIRTUAL, MOMENT, MOMENT / 5)
         return work()
     finally:
         is_working = False
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        if was_collecting:
+            gc.enable()
         if is_over:  # a library may have turned the interruption into a result, or into an error of its own
             raise _MomentOver
 

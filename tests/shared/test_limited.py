@@ -1,8 +1,10 @@
 """The limit on work whose cost an outsider controls."""
 
+import gc
 import os
 import re
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -29,6 +31,32 @@ def fill_the_memory():
 async def test_small_work_needs_no_process_and_other_work_gets_one():
     assert await limited(os.getpid) == os.getpid()
     assert await limited(process_id) != os.getpid()
+
+
+async def test_a_slow_garbage_collection_is_neither_broken_off_nor_counted_as_the_works_time():
+    finalized = []
+
+    class Garbage:
+        def __del__(self):
+            deadline = time.thread_time() + 3 * limits.MOMENT
+            while time.thread_time() < deadline:
+                pass
+            finalized.append(True)
+
+    def work():
+        garbage = Garbage()
+        garbage.itself = garbage
+        del garbage
+        gc.set_threshold(10)
+        return [{threading.get_ident()} for _ in range(100)][0]  # noqa: RUF015 - enough to set off a collection
+
+    usual = gc.get_threshold()
+    try:
+        assert await in_thread_if_slow(work) == {threading.get_ident()}
+    finally:
+        gc.set_threshold(*usual)
+    gc.collect()
+    assert (finalized, gc.isenabled()) == ([True], True)
 
 
 async def test_a_refusal_comes_back_whole():
