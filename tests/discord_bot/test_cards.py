@@ -3,6 +3,7 @@
 import pytest
 
 from bots.discord.rendering import ROOM
+from tests.support.chat import until
 from tests.support.discord_server.world import VIEW
 
 pytestmark = [
@@ -70,6 +71,7 @@ async def test_a_fresh_card_stays_whole_if_it_is_edited_before_the_old_one_is_cl
     chat.server.fail("DELETE /channels", 429, retry_after=60)
     await chat.submit((await chat.click(card, "Edit")).form, {"amount": "5"})
     fresh = await chat.card()
+    await until(lambda: team.count("outbox WHERE not_before > 0"))
 
     await chat.submit((await chat.click(fresh, "Edit")).form, {"amount": "7"})
     team.skip(hours=1)
