@@ -212,6 +212,8 @@ class Routing:
             stored = tx.load(request.id)
             if (stored.state, stored.revisions) != (request.state, request.revisions):
                 return stored  # it has changed meanwhile, and is checked again before it is sent
+            if stored.basis == route.basis and stored.escalated != request.escalated:
+                return stored  # another review came first, and this older route would undo an escalation since then
             stored.tool, stored.revisions = draft.tool, [each.model_copy(deep=True) for each in draft.revisions]
             if stored.revision > request.revision:
                 tx.record(
