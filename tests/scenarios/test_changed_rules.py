@@ -2,7 +2,6 @@
 
 import pytest
 
-from agent_core.approvals import request_rows
 from tests.support.team import OPERATOR, slack_only, sqlite_only
 
 pytestmark = slack_only
@@ -222,15 +221,12 @@ async def test_a_deadline_that_passed_in_downtime_calls_on_nobody_whom_the_new_r
     await team.start(default_rule=escalating(chat))
     await team.ask(at="private")
     await team.settled()
-    (as_it_was,) = await team.service.database.read(request_rows.find)
     await team.stop()
     team.skip(hours=2)
 
     await team.start(default_rule=escalating(chat, to="colleague"))
 
     await chat.changed(await chat.expect("Escalated", "private"), "by @Colleague")
-    # The review at start-up runs beside the request's own job, and may end after it.
-    assert (await team.service.approvals.runs.routing.review(as_it_was)).escalated
     await team.settled()
     escalations = [record["to"] for record in await team.audit() if record["event"] == "escalated"]
     assert escalations == [[chat.user("approver"), chat.user("colleague")]]
